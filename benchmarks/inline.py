@@ -1,0 +1,60 @@
+"""The engine's interface in one process, so that experiments and tests run the real code fast."""
+
+from contextlib import nullcontext
+from functools import reduce
+
+from commonality_spark.engine.engine import Engine
+
+
+class InlineShared(nullcontext):
+    def __init__(self, value):
+        super().__init__(self)
+        self.value = value
+
+    def release(self):
+        pass
+
+
+class InlineBlocks:
+    def __init__(self, engine, blocks):
+        self.engine = engine
+        self.blocks = list(blocks)
+
+    def __len__(self):
+        return len(self.blocks)
+
+    def map(self, function, *arguments):
+        values = [item.value if isinstance(item, InlineShared) else item for item in arguments]
+        return InlineBlocks(self.engine, [function(block, *values) for block in self.blocks])
+
+    def exchange(self, split, count, *arguments):
+        pieces = self.map(split, count, *arguments).blocks
+        return InlineBlocks(self.engine, map(list, zip(*pieces, strict=True)))
+
+    def keep(self):
+        return self
+
+    def release(self):
+        pass
+
+    def collect(self):
+        return self.blocks
+
+    def reduce(self, merge):
+        return reduce(merge, self.blocks)
+
+
+class InlineEngine(Engine):
+    def __init__(self, cores=1):
+        super().__init__(None)
+        self._cores = cores
+
+    @property
+    def cores(self):
+        return self._cores
+
+    def distribute(self, blocks):
+        return InlineBlocks(self, blocks)
+
+    def share(self, value):
+        return InlineShared(value)

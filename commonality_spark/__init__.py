@@ -1,0 +1,1 @@
+"""Turn a news archive into its events."""

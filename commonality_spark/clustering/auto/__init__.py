@@ -1,0 +1,1 @@
+"""The default method: events found with no tuning."""

@@ -1,0 +1,19 @@
+"""What either method finds."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from commonality_spark.core.placement import Placement, Placer
+
+NO_ARTICLE = -1
+
+
+@dataclass(frozen=True)
+class Clustering:
+    """Arrays over articles are in the order of their numbers; clusters are numbered from 0."""
+
+    placer: Placer
+    placement: Placement
+    duplicate_of: np.ndarray  # int32: the number of the article this one copies, or NO_ARTICLE
+    parent: np.ndarray  # int32 a cluster: groups numbered from 0; a lone cluster has its own

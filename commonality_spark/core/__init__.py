@@ -1,0 +1,1 @@
+"""The mathematics over flat arrays: co-occurrence, profiles, similarity. No Spark."""

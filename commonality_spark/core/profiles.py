@@ -1,0 +1,35 @@
+"""A batch of cluster profiles: the non-zero entries of each z·Q^A, equations (13) and (14)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Profiles:
+    """One entry a (feature, cluster), sorted by (first, second, cluster).
+
+    Only one triangle is stored: first <= second, and first == second is a term.
+    """
+
+    count: int  # clusters are numbered from 0
+    first: np.ndarray  # int32
+    second: np.ndarray  # int32
+    cluster: np.ndarray  # int32
+    weight: np.ndarray  # float32 or float64
+    members: np.ndarray  # int32, U: the cluster's articles that hold the feature
+    everywhere: np.ndarray  # int32, U⁰: the archive's
+
+    def take(self, entries: np.ndarray) -> "Profiles":
+        return Profiles(self.count, *(column[entries] for column in self.columns()))
+
+    def columns(self) -> tuple[np.ndarray, ...]:
+        return self.first, self.second, self.cluster, self.weight, self.members, self.everywhere
+
+    def sorted(self) -> "Profiles":
+        return self.take(np.lexsort((self.cluster, self.second, self.first)))
+
+    def norms(self) -> np.ndarray:
+        """‖z·Q‖ of each cluster, over the full symmetric matrix."""
+        squares = np.where(self.first == self.second, 1.0, 2.0) * self.weight * self.weight
+        return np.sqrt(np.bincount(self.cluster, squares, self.count))

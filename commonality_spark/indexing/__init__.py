@@ -1,0 +1,1 @@
+"""An archive as numbered terms, which clustering and rules both start from."""

@@ -1,0 +1,1 @@
+"""Files, tables and DataFrames into accepted articles and rejects."""

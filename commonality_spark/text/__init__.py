@@ -1,0 +1,1 @@
+"""Text into sentences of terms. No Spark."""

@@ -1,0 +1,104 @@
+"""Articles into sentences of words, a table at a time."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from commonality_spark.core import ragged
+from commonality_spark.core.sentences import Sentences
+from commonality_spark.text.spaced import SpacedLanguage
+
+
+@dataclass(frozen=True)
+class AnalysedText:
+    """Articles as sentences of words, in order and with repeats, less stop words.
+
+    The sentences are those of `Analyser.sentences`, one for one, even where no word is left.
+    """
+
+    words: Sentences  # indexes into `written` and `word_term`
+    written: pa.Array  # each word as written
+    word_term: np.ndarray  # int32, indexes into `terms`
+    terms: pa.Array  # distinct
+
+    def term_sentences(self) -> Sentences:
+        return self.words.renumber(self.word_term)
+
+
+@dataclass(frozen=True)
+class Analyser:
+    language: str = "en"
+
+    def sentences(self, title: str | None, text: str | None) -> list[str]:
+        """The title, if there is one, and then the text's sentences."""
+        body = _language(self.language).sentences(text) if text else []
+        return [title, *body] if title and not title.isspace() else body
+
+    def analyse(self, articles: pa.Table) -> AnalysedText:
+        """`articles` has `title`, `text` and `sentences`; the last, where set, is used as given."""
+        given = articles["sentences"].combine_chunks()
+        has_terms = given.is_valid().to_numpy(zero_copy_only=False)
+        if not has_terms.any():
+            return self._from_text(articles)
+        parts = [self._from_text(articles.filter(~has_terms)), _from_terms(given.drop_null())]
+        return _merged(parts, np.argsort(np.argsort(has_terms, kind="stable")))
+
+    def _from_text(self, articles: pa.Table) -> AnalysedText:
+        language = _language(self.language)
+        split = list(
+            map(self.sentences, articles["title"].to_pylist(), articles["text"].to_pylist())
+        )
+        sentences = pa.array(split, pa.list_(pa.large_string()))
+        chunks = language.chunks(sentences.flatten())
+        encoded = chunks.flatten().dictionary_encode()
+        found = list(map(language.words, encoded.dictionary.to_pylist()))
+        chunk_starts = ragged.starts_of(np.fromiter(map(len, found), np.int64, len(found)))
+        word_starts, words = ragged.take(chunk_starts, encoded.indices.to_numpy())
+        return _numbered(
+            Sentences(_starts(sentences), word_starts[_starts(chunks)], words.astype(np.int32)),
+            pa.array([written for chunk in found for written, _ in chunk], pa.string()),
+            pa.array([term for chunk in found for _, term in chunk], pa.string()),
+        )
+
+
+@cache
+def _language(code: str) -> SpacedLanguage:
+    return SpacedLanguage(code, "english")
+
+
+def _starts(lists: pa.ListArray) -> np.ndarray:
+    return ragged.starts_of(pc.list_value_length(lists).fill_null(0).to_numpy())
+
+
+def _from_terms(articles: pa.ListArray) -> AnalysedText:
+    sentences = articles.flatten()
+    encoded = sentences.flatten().fill_null("").dictionary_encode()
+    words = Sentences(_starts(articles), _starts(sentences), encoded.indices.to_numpy().copy())
+    blank = pc.equal(encoded.dictionary, "").to_numpy(zero_copy_only=False)
+    words = words.renumber(np.where(blank, -1, np.cumsum(~blank) - 1))
+    terms = encoded.dictionary.filter(~blank)
+    return _numbered(words, terms, terms)
+
+
+def _numbered(words: Sentences, written: pa.Array, word_terms: pa.Array) -> AnalysedText:
+    encoded = word_terms.dictionary_encode()
+    return AnalysedText(words, written, encoded.indices.to_numpy(), encoded.dictionary)
+
+
+def _merged(parts: list[AnalysedText], order: np.ndarray) -> AnalysedText:
+    """The parts' articles, laid end to end and then taken in `order`."""
+    offsets = np.cumsum([0] + [len(part.written) for part in parts])
+    words = Sentences.concatenate(
+        [
+            part.words.renumber(np.arange(len(part.written)) + offset)
+            for part, offset in zip(parts, offsets, strict=False)
+        ]
+    )
+    return _numbered(
+        words.take(order),
+        pa.concat_arrays([part.written for part in parts]),
+        pa.concat_arrays([part.terms.take(part.word_term) for part in parts]),
+    )
