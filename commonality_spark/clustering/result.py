@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from commonality_spark.core.placement import Placement, Placer
+from commonality_spark.core.placement import Placement
+from commonality_spark.core.placer import Placer
 
 NO_ARTICLE = -1
 

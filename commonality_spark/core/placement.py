@@ -1,10 +1,11 @@
-"""Deciding where articles belong. A run's last step and `assign` share it, so they agree."""
+"""Where articles belong, and why some belong nowhere."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from commonality_spark.core.profiles import Profiles
+from commonality_spark.core import ragged
 
 NO_CLUSTER = -1
 NO_DAY = np.iinfo(np.int32).min  # days are counted from 1970-01-01
@@ -24,9 +25,20 @@ class Placement:
     member_cluster: np.ndarray  # int32
     member_score: np.ndarray  # float64
 
+    def take(self, articles: np.ndarray) -> "Placement":
+        starts, items = ragged.take(self.member_starts, articles)
+        return Placement(
+            *(self.cluster[articles], self.score[articles], self.reason[articles]),
+            *(starts, self.member_cluster[items], self.member_score[items]),
+        )
 
-@dataclass(frozen=True)
-class Placer:
-    """Everything needed to place an article, as numbers and flat arrays."""
-
-    profiles: Profiles
+    @staticmethod
+    def concatenate(parts: Sequence["Placement"]) -> "Placement":
+        return Placement(
+            np.concatenate([part.cluster for part in parts]),
+            np.concatenate([part.score for part in parts]),
+            np.concatenate([part.reason for part in parts]),
+            ragged.starts_of(np.concatenate([np.diff(part.member_starts) for part in parts])),
+            np.concatenate([part.member_cluster for part in parts]),
+            np.concatenate([part.member_score for part in parts]),
+        )

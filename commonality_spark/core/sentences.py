@@ -65,6 +65,12 @@ class Sentences:
         """How many articles hold each term."""
         return _article_frequencies(self.article_term_starts, self.terms, term_count)
 
+    def diagonal_norms(self) -> np.ndarray:
+        """Of sentence sets: the norm of each article's S diagonal, which the linear model uses."""
+        cells = ragged.owners(self.article_term_starts).astype(np.int64) << 32 | self.terms
+        cells, counts = np.unique(cells, return_counts=True)
+        return np.sqrt(np.bincount(cells >> 32, counts * counts, len(self)))
+
     def _gathered(self, article_starts: np.ndarray, sentences: np.ndarray) -> "Sentences":
         return Sentences(article_starts, *_gather(self.sentence_starts, self.terms, sentences))
 
