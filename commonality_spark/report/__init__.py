@@ -1,0 +1,1 @@
+"""A run as people read it: one HTML page, or text and CSV."""
