@@ -45,13 +45,15 @@ class InlineBlocks:
 
 
 class InlineEngine(Engine):
+    is_local = True
+
     def __init__(self, cores=1):
         super().__init__(None)
-        self._cores = cores
+        self.cores = cores
 
     @property
-    def cores(self):
-        return self._cores
+    def versions(self):
+        return {}
 
     def distribute(self, blocks):
         return InlineBlocks(self, blocks)

@@ -1,8 +1,12 @@
 """A distributed collection with one value, a few flat arrays or an Arrow table, a partition."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+from commonality_spark.errors import InputError
 
 if TYPE_CHECKING:
     from pyspark import RDD, Broadcast
@@ -64,16 +68,32 @@ class Blocks(Generic[Block]):
         self.rdd.unpersist()
 
     def collect(self) -> list[Block]:
-        return self.rdd.collect()
+        with self.engine.job():
+            return self.rdd.collect()
 
     def reduce(self, merge: Callable[[Block, Block], Block]) -> Block:
         """Merge all blocks, in any order; many are first merged on the executors."""
-        return self.rdd.treeReduce(merge, depth=2 if len(self) > 8 else 1)
+        with self.engine.job():
+            return self.rdd.treeReduce(merge, depth=2 if len(self) > 8 else 1)
 
 
 def _call(function: Callable[..., Result], arguments: tuple[Any, ...], block: Any) -> Result:
     values = (item.broadcast.value if isinstance(item, Shared) else item for item in arguments)
-    return function(block, *values)
+    try:
+        return function(block, *values)
+    except InputError as error:
+        # Only a traceback's text crosses the JVM.
+        raise RuntimeError(f"InputError<{str(error).encode().hex()}>") from error
+
+
+@contextmanager
+def input_errors_restored() -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        if found := re.search(r"InputError<([0-9a-f]+)>", str(error)):
+            raise InputError(bytes.fromhex(found[1]).decode()) from None
+        raise
 
 
 def _address(source: int, blocks: Iterable[Sequence[Any]]) -> Iterator[tuple[int, Any]]:
