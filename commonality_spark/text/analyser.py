@@ -1,7 +1,7 @@
 """Articles into sentences of words, a table at a time."""
 
 from dataclasses import dataclass
-from functools import cache
+from importlib.metadata import version
 
 import numpy as np
 import pyarrow as pa
@@ -9,7 +9,8 @@ import pyarrow.compute as pc
 
 from commonality_spark.core import ragged
 from commonality_spark.core.sentences import Sentences
-from commonality_spark.text.spaced import SpacedLanguage
+from commonality_spark.text.detection import article_language
+from commonality_spark.text.languages import Language, language_of
 
 
 @dataclass(frozen=True)
@@ -31,42 +32,58 @@ class AnalysedText:
 @dataclass(frozen=True)
 class Analyser:
     language: str = "en"
+    detect: bool = False  # analyse an article that is confidently in another language as that
+    nouns_only: bool = False  # in Japanese, the one language whose words come tagged
+
+    def language_of(self, title: str | None, text: str | None) -> str:
+        return article_language(self.language, title, text) if self.detect else self.language
 
     def sentences(self, title: str | None, text: str | None) -> list[str]:
         """The title, if there is one, and then the text's sentences."""
-        body = _language(self.language).sentences(text) if text else []
-        return [title, *body] if title and not title.isspace() else body
+        return _sentences(language_of(self.language_of(title, text), self.nouns_only), title, text)
 
     def analyse(self, articles: pa.Table) -> AnalysedText:
         """`articles` has `title`, `text` and `sentences`; the last, where set, is used as given."""
         given = articles["sentences"].combine_chunks()
         has_terms = given.is_valid().to_numpy(zero_copy_only=False)
-        if not has_terms.any():
-            return self._from_text(articles)
-        parts = [self._from_text(articles.filter(~has_terms)), _from_terms(given.drop_null())]
-        return _merged(parts, np.argsort(np.argsort(has_terms, kind="stable")))
+        titles, texts = articles["title"].to_pylist(), articles["text"].to_pylist()
+        rows_by_language: dict[str, list[int]] = {} if len(articles) else {self.language: []}
+        for row in np.flatnonzero(~has_terms).tolist():
+            rows_by_language.setdefault(self.language_of(titles[row], texts[row]), []).append(row)
 
-    def _from_text(self, articles: pa.Table) -> AnalysedText:
-        language = _language(self.language)
-        split = list(
-            map(self.sentences, articles["title"].to_pylist(), articles["text"].to_pylist())
-        )
-        sentences = pa.array(split, pa.list_(pa.large_string()))
-        chunks = language.chunks(sentences.flatten())
-        encoded = chunks.flatten().dictionary_encode()
-        found = list(map(language.words, encoded.dictionary.to_pylist()))
-        chunk_starts = ragged.starts_of(np.fromiter(map(len, found), np.int64, len(found)))
-        word_starts, words = ragged.take(chunk_starts, encoded.indices.to_numpy())
-        return _numbered(
-            Sentences(_starts(sentences), word_starts[_starts(chunks)], words.astype(np.int32)),
-            pa.array([written for chunk in found for written, _ in chunk], pa.string()),
-            pa.array([term for chunk in found for _, term in chunk], pa.string()),
-        )
+        parts, order = [], []
+        for code, rows in rows_by_language.items():
+            language = language_of(code, self.nouns_only)
+            split = [_sentences(language, titles[row], texts[row]) for row in rows]
+            parts.append(_from_text(language, pa.array(split, pa.list_(pa.large_string()))))
+            order += rows
+        if has_terms.any():
+            parts.append(_from_terms(given.drop_null()))
+            order += np.flatnonzero(has_terms).tolist()
+        return parts[0] if len(parts) == 1 else _merged(parts, np.argsort(order))
+
+    def versions(self) -> dict[str, str]:
+        """Of the libraries that decide the main language's terms."""
+        names = ["sentencex", *language_of(self.language, self.nouns_only).libraries]
+        return {name: version(name) for name in names + ["pycld2"] * self.detect}
 
 
-@cache
-def _language(code: str) -> SpacedLanguage:
-    return SpacedLanguage(code, "english")
+def _sentences(language: Language, title: str | None, text: str | None) -> list[str]:
+    body = language.sentences(text) if text else []
+    return [title, *body] if title and not title.isspace() else body
+
+
+def _from_text(language: Language, sentences: pa.ListArray) -> AnalysedText:
+    chunks = language.chunks(sentences.flatten())
+    encoded = chunks.flatten().dictionary_encode()
+    found = list(map(language.words, encoded.dictionary.to_pylist()))
+    chunk_starts = ragged.starts_of(np.fromiter(map(len, found), np.int64, len(found)))
+    word_starts, words = ragged.take(chunk_starts, encoded.indices.to_numpy())
+    return _numbered(
+        Sentences(_starts(sentences), word_starts[_starts(chunks)], words.astype(np.int32)),
+        pa.array([written for chunk in found for written, _ in chunk], pa.string()),
+        pa.array([term for chunk in found for _, term in chunk], pa.string()),
+    )
 
 
 def _starts(lists: pa.ListArray) -> np.ndarray:

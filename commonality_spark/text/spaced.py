@@ -1,5 +1,8 @@
 """Languages that put spaces between words."""
 
+import unicodedata
+from collections.abc import Callable, Iterable
+
 import pyarrow as pa
 import pyarrow.compute as pc
 import regex
@@ -18,28 +21,31 @@ _WORD = regex.compile(
     """,
     regex.VERBOSE,
 )
+_INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200c\u200d"))  # soft hyphens and joiners
 
 
 class SpacedLanguage:
     """Sentences by sentencex, stems by Snowball."""
 
-    def __init__(self, code: str, name: str) -> None:
+    libraries: tuple[str, ...] = ("PyStemmer", "stopwords")
+
+    def __init__(self, code: str, stem: Callable[[str], str], stop_words: Iterable[str]) -> None:
         self._code = code
-        self._stemmer = Stemmer.Stemmer(name, 0)
-        self._stop_words = frozenset(stopwords.get_stopwords(name))
+        self._stem = stem
+        self._stop_words = frozenset(unicodedata.normalize("NFC", word) for word in stop_words)
 
     def sentences(self, text: str) -> list[str]:
         return [piece for piece in sentencex.segment(self._code, text) if not piece.isspace()]
 
     def chunks(self, sentences: pa.Array) -> pa.ListArray:
-        """Each sentence in pieces that `words` can analyse alone, so once a distinct piece."""
         return pc.utf8_split_whitespace(sentences)
 
     def words(self, chunk: str) -> list[tuple[str, str]]:
-        """The (written form, term) of each word that counts."""
+        if not chunk.isascii():
+            chunk = unicodedata.normalize("NFC", chunk.translate(_INVISIBLE))
         found = []
         for written in (chunk,) if chunk.isalpha() else _WORD.findall(chunk):
-            folded = written.lower().replace("’", "'")
+            folded = self.fold(written)
             if folded in self._stop_words or (len(folded) == 1 and folded.isalpha()):
                 continue
             if folded.endswith("'s"):
@@ -49,5 +55,13 @@ class SpacedLanguage:
             elif "." in folded:
                 found.append((written, folded.replace(".", "")))
             else:
-                found.append((written, self._stemmer.stemWord(folded)))
+                found.append((written, self._stem(folded) or folded))
         return found
+
+    def fold(self, written: str) -> str:
+        return written.lower().replace("’", "'")
+
+
+def english() -> SpacedLanguage:
+    stem = Stemmer.Stemmer("english", 0).stemWord
+    return SpacedLanguage("en", stem, stopwords.get_stopwords("english"))
