@@ -1,6 +1,7 @@
 """What reading gives to every later stage."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 import pyarrow as pa
@@ -22,6 +23,22 @@ ARTICLE_SCHEMA = pa.schema(
         ("parent", pa.string()),
     ]
 )
+REJECT_SCHEMA = pa.schema(
+    [
+        ("file", pa.string()),
+        ("row", pa.int64()),  # from 1: the line in JSON Lines and CSV, else the record
+        ("id", pa.string()),
+        ("reason", pa.string()),
+        ("detail", pa.string()),
+        ("excerpt", pa.string()),
+    ]
+)
+
+
+def article_schema(keep_columns: Sequence[str]) -> pa.Schema:
+    """Kept columns are strings, so that their type depends on no format, file or block."""
+    kept = {name.lower(): name for name in keep_columns if name.lower() not in ARTICLE_SCHEMA.names}
+    return pa.schema([*ARTICLE_SCHEMA, *((name, pa.string()) for name in kept.values())])
 
 
 @dataclass(frozen=True)
@@ -29,5 +46,9 @@ class Archive:
     articles: Blocks[pa.Table]  # cached; ARTICLE_SCHEMA, then any kept columns
     ids: pa.Array  # by number
     days: np.ndarray  # int32 by number, NO_DAY where undated
-    rejects: Blocks[pa.Table]
+    rejects: Blocks[pa.Table]  # REJECT_SCHEMA
     rejected: int
+    columns: dict[str, str] = field(default_factory=dict)  # the input's name for each one found
+    notes: tuple[str, ...] = ()  # what the summary should tell
+    outside: int = 0  # rows outside the window: neither accepted nor rejected
+    future: int = 0  # those of them dated after it

@@ -1,0 +1,175 @@
+"""Files as the driver sees them: on its own disk, or on any Hadoop file system."""
+
+import builtins
+import errno
+import glob
+import os
+import re
+import shutil
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from stat import S_ISDIR
+from typing import TYPE_CHECKING
+
+from commonality_spark.errors import InputError
+
+if TYPE_CHECKING:
+    from commonality_spark.engine.engine import Engine
+
+_SCHEME = re.compile(r"([A-Za-z][A-Za-z0-9+.-]+):/")
+
+
+@dataclass(frozen=True)
+class Entry:
+    uri: str
+    is_dir: bool
+    size: int
+    modified: int  # comparable only with the same file's
+
+    @property
+    def name(self) -> str:
+        return self.uri.rpartition("/")[2]
+
+
+class Files(ABC):
+    atomic_rename = True
+
+    @abstractmethod
+    def entry(self, uri: str) -> Entry | None:
+        """With the absolute form of the URI; None if there is nothing there."""
+
+    @abstractmethod
+    def entries(self, uri: str) -> builtins.list[Entry]:
+        """A folder's contents by name; nothing if it is missing."""
+
+    @abstractmethod
+    def glob(self, pattern: str) -> builtins.list[Entry]: ...
+
+    @abstractmethod
+    def read_bytes(self, uri: str) -> bytes: ...
+
+    @abstractmethod
+    def write_bytes(self, uri: str, data: bytes) -> None:
+        """Make the folders above it, and replace a file that is there."""
+
+    @abstractmethod
+    def rename(self, source: str, target: str) -> None:
+        """Move a folder; FileExistsError if the target holds anything."""
+
+    @abstractmethod
+    def replace(self, source: str, target: str) -> None:
+        """Move a file over another."""
+
+    @abstractmethod
+    def delete(self, uri: str) -> None:
+        """A file or a whole folder, if it is there."""
+
+    def exists(self, uri: str) -> bool:
+        return self.entry(uri) is not None
+
+    def is_dir(self, uri: str) -> bool:
+        entry = self.entry(uri)
+        return entry is not None and entry.is_dir
+
+    def list(self, uri: str) -> builtins.list[str]:
+        return [entry.name for entry in self.entries(uri)]
+
+    def sizes(self, uri: str) -> dict[str, int]:
+        """The bytes of every file below a folder, by its path from there."""
+        return dict(self._sizes(uri, ""))
+
+    def _sizes(self, uri: str, prefix: str) -> Iterator[tuple[str, int]]:
+        for entry in self.entries(uri):
+            if entry.is_dir:
+                yield from self._sizes(entry.uri, f"{prefix}{entry.name}/")
+            else:
+                yield prefix + entry.name, entry.size
+
+
+class LocalFiles(Files):
+    """Not through Hadoop, which needs the JVM and leaves .crc files."""
+
+    def entry(self, uri: str) -> Entry | None:
+        path = os.path.abspath(local_path(uri))  # noqa: PTH100 - resolve() would follow links
+        try:
+            status = os.stat(path)  # noqa: PTH116
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+        return Entry(path, S_ISDIR(status.st_mode), status.st_size, status.st_mtime_ns)
+
+    def entries(self, uri: str) -> list[Entry]:
+        folder = local_path(uri)
+        try:
+            names = os.listdir(folder)  # noqa: PTH208 - a Path for each file triples the time
+        except (FileNotFoundError, NotADirectoryError):
+            return []
+        return self._existing([f"{folder}/{name}" for name in names])
+
+    def glob(self, pattern: str) -> list[Entry]:
+        return self._existing(glob.glob(str(local_path(pattern)), recursive=True))  # noqa: PTH207
+
+    def _existing(self, paths: list[str]) -> list[Entry]:
+        return [entry for entry in map(self.entry, sorted(paths)) if entry]
+
+    def read_bytes(self, uri: str) -> bytes:
+        return local_path(uri).read_bytes()
+
+    def write_bytes(self, uri: str, data: bytes) -> None:
+        path = local_path(uri)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("wb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+
+    def rename(self, source: str, target: str) -> None:
+        local_path(target).parent.mkdir(parents=True, exist_ok=True)
+        try:
+            local_path(source).rename(local_path(target))
+        except OSError as error:
+            if error.errno in (errno.ENOTEMPTY, errno.ENOTDIR):
+                raise FileExistsError(target) from error
+            raise
+
+    def replace(self, source: str, target: str) -> None:
+        local_path(source).replace(local_path(target))
+
+    def delete(self, uri: str) -> None:
+        path = local_path(uri)
+        if path.is_dir() and not path.is_symlink():
+            shutil.rmtree(path)
+        else:
+            path.unlink(missing_ok=True)
+
+
+def scheme_of(uri: str) -> str:
+    found = _SCHEME.match(uri)
+    return found[1].lower() if found else ""
+
+
+def is_local(uri: str) -> bool:
+    return scheme_of(uri) in ("", "file")
+
+
+def local_path(uri: str) -> Path:
+    """As in Hadoop, a file: URI is not percent-encoded."""
+    return Path(re.sub(r"(?i)^file:(//[^/]*)?(?=/)", "", uri)).expanduser()
+
+
+def join(uri: str, *names: str) -> str:
+    return "/".join([uri.rstrip("/"), *names])
+
+
+def files_for(engine: "Engine | None", uri: str) -> Files:
+    """On a cluster a path without a scheme is on Hadoop's default file system, as in Spark."""
+    if scheme_of(uri) == "file" or (is_local(uri) and (engine is None or engine.is_local)):
+        return LocalFiles()
+    if engine is None:
+        raise InputError(f"{uri} is not a local path, and can only be reached through Spark.")
+
+    from commonality_spark.engine.files_hadoop import HadoopFiles
+
+    files = HadoopFiles(engine.context, uri)
+    return LocalFiles() if files.scheme == "file" else files

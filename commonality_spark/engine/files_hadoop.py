@@ -1,0 +1,130 @@
+"""Files on HDFS, S3 or any other Hadoop file system, through the driver's JVM."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+from py4j.protocol import Py4JJavaError
+
+from commonality_spark.engine.files import Entry, Files
+from commonality_spark.errors import InputError
+
+if TYPE_CHECKING:
+    from pyspark import SparkContext
+
+_OBJECT_STORES = {"s3", "s3a", "s3n", "gs", "wasb", "wasbs", "oss", "cos", "cosn", "obs", "swift"}
+_ERRORS = {
+    "FileNotFoundException": FileNotFoundError,
+    "FileAlreadyExistsException": FileExistsError,
+    "AccessControlException": PermissionError,
+    "AccessDeniedException": PermissionError,
+}
+_CALL_BYTES = 32 << 20  # py4j holds several copies of what it passes
+
+
+class HadoopFiles(Files):
+    def __init__(self, context: "SparkContext", uri: str) -> None:
+        self._context: Any = context
+        self._hadoop = self._context._jvm.org.apache.hadoop.fs
+        self._path = self._hadoop.Path
+        self._configuration = self._context._jsc.hadoopConfiguration()
+        try:
+            self._system = self._path(uri).getFileSystem(self._configuration)
+        except Exception as error:
+            cause = error.java_exception.toString() if isinstance(error, Py4JJavaError) else error
+            raise InputError(
+                f"Spark cannot open {uri}: {cause}. Check the address, and that its file system's"
+                " connector is on Spark's class path (hadoop-aws for s3a://)."
+            ) from None
+        self.scheme = self._system.getUri().getScheme()
+        self.atomic_rename = self.scheme not in _OBJECT_STORES
+
+    def entry(self, uri: str) -> Entry | None:
+        try:
+            with _os_errors():
+                return _entry(self._system.getFileStatus(self._path(uri)))
+        except FileNotFoundError:
+            return None
+
+    def entries(self, uri: str) -> list[Entry]:
+        if not self.is_dir(uri):
+            return []
+        with _os_errors():
+            return _entries(self._system.listStatus(self._path(uri)))
+
+    def glob(self, pattern: str) -> list[Entry]:
+        with _os_errors():
+            return _entries(self._system.globStatus(self._path(pattern)) or ())
+
+    def read_bytes(self, uri: str) -> bytes:
+        # py4j cannot call a stream's own methods where its class is not public.
+        utilities = self._context._jvm.org.apache.commons.io.IOUtils
+        with _os_errors():
+            size = self._system.getFileStatus(self._path(uri)).getLen()
+            stream = self._system.open(self._path(uri))
+            try:
+                return b"".join(
+                    utilities.readFully(stream, min(_CALL_BYTES, size - start))
+                    for start in range(0, size, _CALL_BYTES)
+                )
+            finally:
+                stream.close()
+
+    def write_bytes(self, uri: str, data: bytes) -> None:
+        with _os_errors():
+            stream = self._system.create(self._path(uri), True)
+            try:
+                for start in range(0, len(data), _CALL_BYTES):
+                    stream.write(bytearray(data[start : start + _CALL_BYTES]))
+            finally:
+                stream.close()
+
+    def rename(self, source: str, target: str) -> None:
+        with _os_errors():
+            self._system.mkdirs(self._path(target).getParent())
+        # Unlike a plain overwrite, this one refuses a folder that holds anything.
+        try:
+            if self.exists(target) and (self.entries(target) or not self.is_dir(target)):
+                raise FileExistsError(target)
+            self._move(source, target)
+        except OSError as error:
+            if self.exists(source) and self.entries(target):
+                raise FileExistsError(target) from error
+            raise
+
+    def replace(self, source: str, target: str) -> None:
+        self._move(source, target)
+
+    def _move(self, source: str, target: str) -> None:
+        """FileSystem's public rename would move a folder *into* one that a rival has just made.
+        The form with options, which FileContext calls, does not; it is protected, but unlike
+        FileContext it exists for every scheme."""
+        jvm, gateway = self._context._jvm, self._context._gateway
+        rename = getattr(self._hadoop, "Options$Rename")
+        options = gateway.new_array(rename, 1)
+        options[0] = rename.OVERWRITE
+        paths = (self._system.makeQualified(self._path(uri)) for uri in (source, target))
+        with _os_errors():
+            jvm.org.apache.hadoop.fs.FileUtil.rename(self._system, *paths, options)
+
+    def delete(self, uri: str) -> None:
+        with _os_errors():
+            self._system.delete(self._path(uri), True)
+
+
+def _entry(status: Any) -> Entry:
+    uri = status.getPath().toString()
+    return Entry(uri, status.isDirectory(), status.getLen(), status.getModificationTime())
+
+
+def _entries(statuses: Any) -> list[Entry]:
+    return sorted(map(_entry, statuses), key=lambda entry: entry.uri)
+
+
+@contextmanager
+def _os_errors() -> Iterator[None]:
+    try:
+        yield
+    except Py4JJavaError as error:
+        cause = error.java_exception
+        raise _ERRORS.get(cause.getClass().getSimpleName(), OSError)(cause.toString()) from None

@@ -1,0 +1,126 @@
+"""Blocks to and from Parquet folders, DataFrames and files that only the JVM can reach.
+
+Spark SQL takes seconds to start, so nothing here uses it for local files.
+"""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any, TypeVar
+from uuid import uuid4
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from commonality_spark.engine.blocks import Blocks
+from commonality_spark.engine.files import LocalFiles, files_for, join, local_path
+from commonality_spark.errors import InputError
+
+if TYPE_CHECKING:
+    from pyspark.sql import DataFrame, SparkSession
+
+    from commonality_spark.engine.engine import Engine
+
+Block = TypeVar("Block")
+Lines = tuple[int, Iterator[bytes]]  # a partition's index, and its lines
+
+
+def parquet_bytes(table: pa.Table) -> bytes:
+    sink = pa.BufferOutputStream()
+    pq.write_table(table, sink, compression="zstd")
+    return sink.getvalue().to_pybytes()
+
+
+def write_tables(blocks: Blocks[pa.Table], uri: str, schema: pa.Schema) -> None:
+    """Write a new Parquet folder, with at least one file."""
+    engine = blocks.engine
+    files = files_for(engine, uri)
+    if not isinstance(files, LocalFiles):
+        with engine.job():
+            to_frame(blocks, schema, engine.spark).write.parquet(uri, compression="zstd")
+        return
+    folder = local_path(uri).absolute()
+    written = blocks.map(_write_part, str(folder), schema).collect()
+    for index, name in enumerate(filter(None, written)):
+        if not (folder / name).exists():
+            raise InputError(
+                f"The executors do not share the driver's {folder}. Write to a shared mount, or"
+                " to an hdfs:// or s3a:// path."
+            )
+        (folder / name).rename(folder / f"part-{index:05d}.parquet")
+    for stray in folder.glob(".attempt-*"):
+        stray.unlink()
+    if not any(written):
+        files.write_bytes(join(uri, "part-00000.parquet"), parquet_bytes(schema.empty_table()))
+
+
+def _write_part(table: pa.Table, folder: str, schema: pa.Schema) -> str | None:
+    """Under a name of this attempt's own, as a task may run twice."""
+    if not len(table):
+        return None
+    name = f".attempt-{uuid4().hex}"
+    LocalFiles().write_bytes(
+        join(folder, name), parquet_bytes(table.select(schema.names).cast(schema))
+    )
+    return name
+
+
+def to_frame(blocks: Blocks[pa.Table], schema: pa.Schema, spark: "SparkSession") -> "DataFrame":
+    """Lazy, like the blocks. By rows, since Spark's Arrow path needs pandas on the executors."""
+    from pyspark.sql.pandas.types import from_arrow_schema
+
+    rows = blocks.map(_rows, schema.names).rdd.flatMap(iter)
+    return spark.createDataFrame(rows, from_arrow_schema(schema), verifySchema=False)
+
+
+def _rows(table: pa.Table, names: list[str]) -> list[tuple[Any, ...]]:
+    return list(zip(*(table[name].to_pylist() for name in names), strict=True))
+
+
+def json_lines(engine: "Engine", frame: "DataFrame") -> Blocks[Lines]:
+    """Each row as a JSON object. The blocks hold iterators: map them before anything else."""
+    from pyspark.sql import functions
+
+    columns = [
+        frame[f"`{name.replace('`', '``')}`"].cast("string").alias(name)
+        if kind == "binary"
+        else frame[f"`{name.replace('`', '``')}`"]
+        for name, kind in frame.dtypes
+    ]
+    options = {"ignoreNullFields": "false", "timeZone": "UTC"}
+    return _lines(engine, frame.select(functions.to_json(functions.struct(*columns), options)))
+
+
+def text_lines(engine: "Engine", uri: str) -> Blocks[Lines]:
+    """A file's lines, in parallel and with their bytes as they are."""
+    return _lines(engine, engine.spark.read.text(literal_pattern(uri)))
+
+
+def _lines(engine: "Engine", frame: "DataFrame") -> Blocks[Lines]:
+    rows = frame.toDF("line").selectExpr("cast(line as binary)").rdd
+    return Blocks(engine, rows.mapPartitionsWithIndex(_partition_lines))
+
+
+def _partition_lines(index: int, rows: Iterable[Any]) -> Iterator[Lines]:
+    yield index, (bytes(row[0]) for row in rows)
+
+
+def whole_files(engine: "Engine", uris: Sequence[str]) -> Blocks[Iterator[tuple[str, bytes]]]:
+    """Each file's URI and bytes. The blocks hold iterators: map them before anything else."""
+    files = engine.context.binaryFiles(",".join(map(literal_pattern, uris)), engine.cores)
+    return Blocks(engine, files.mapPartitions(_as_one))
+
+
+def _as_one(values: Iterable[Block]) -> Iterator[Iterator[Block]]:
+    yield iter(values)
+
+
+def literal_pattern(uri: str) -> str:
+    """Hadoop reads every path as a glob, and cuts lists of them at commas outside braces."""
+    return re.sub(r"[\\*?\[\]{}]", r"\\\g<0>", uri).replace(",", r"{\,}")
+
+
+def union(parts: Sequence[Blocks[Block]]) -> Blocks[Block]:
+    if len(parts) == 1:
+        return parts[0]
+    engine = parts[0].engine
+    return Blocks(engine, engine.context.union([part.rdd for part in parts]))
