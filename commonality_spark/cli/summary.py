@@ -1,0 +1,54 @@
+"""The lines that close a job."""
+
+import argparse
+import shlex
+import time
+from typing import Any
+
+from commonality_spark.engine.files import join
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def print_input(manifest: dict[str, Any], uri: str | None) -> None:
+    """What was read. `uri` holds the rejects, if they were written."""
+    counts = manifest["counts"]
+    where = f" (see {join(uri, 'rejects')})" if uri and counts["rejected"] else ""
+    print(f"Read {counted(counts['read'], 'row')}: {counts['rejected']:,} rejected{where}.")
+    columns = (
+        role if role == name else f"{name} as {role}" for role, name in manifest["columns"].items()
+    )
+    if manifest["columns"]:
+        print(f"Columns: {', '.join(columns)}.")
+    for note in manifest["notes"]:
+        print(note)
+
+
+def print_clusters(manifest: dict[str, Any]) -> None:
+    counts = manifest["counts"]
+    reasons = ", ".join(f"{count:,} {reason}" for reason, count in manifest["reasons"].items())
+    print(
+        f"Found {counted(counts['clusters'], 'cluster')} in "
+        f"{counted(counts['accepted'], 'article')}: {counts['assigned']:,} assigned, "
+        f"{counts['unassigned']:,} unassigned{f' ({reasons})' if reasons else ''}, "
+        f"{counted(counts['duplicates'], 'duplicate')}."
+    )
+
+
+def print_closing(args: argparse.Namespace, uri: str) -> None:
+    print(f"Done in {time.perf_counter() - args.started:.1f} s. The results are in {uri}")
+
+
+def run_summary(args: argparse.Namespace, manifest: dict[str, Any], uri: str) -> dict[str, Any]:
+    """Print a written run's summary, and return what `--summary-json` says of it."""
+    print_input(manifest, uri)
+    print_clusters(manifest)
+    print_closing(args, uri)
+    print(f"Open {join(uri, 'report.html')}, or run: commonality show {shlex.quote(uri)}")
+    return summary_of(manifest, uri)
+
+
+def summary_of(manifest: dict[str, Any], uri: str | None) -> dict[str, Any]:
+    return {"output": uri} | {key: value for key, value in manifest.items() if key != "files"}

@@ -1,0 +1,1 @@
+"""Carrying events and their ids from one run to the next."""

@@ -1,0 +1,1 @@
+"""The jobs, stage by stage: read, analyse, index, cluster, describe, write."""

@@ -1,0 +1,68 @@
+"""A block of articles and their placement, as rows of the assignments and memberships."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+
+from commonality_spark.core import ragged
+from commonality_spark.core.placement import NO_CLUSTER, PLACED, REASONS, Placement
+from commonality_spark.ingest.archive import ARTICLE_SCHEMA
+from commonality_spark.store.schemas import ASSIGNMENTS, MEMBERSHIPS
+
+_INPUT = "input_"
+_RESULTS = ("cluster", "score", "reason", "duplicate_of")
+
+
+def assignment_schema(keep_columns: Sequence[str] = (), labelled: bool = False) -> pa.Schema:
+    """A kept column named like a result, such as `score`, becomes `input_score`."""
+    results = (*_RESULTS, "label") if labelled else _RESULTS
+    names = {name.lower(): name for name in keep_columns}
+    kept = [
+        _INPUT + key if key in results else name
+        for key, name in names.items()
+        if key in results or key not in ASSIGNMENTS.names
+    ]
+    added = ["label"] * labelled + kept
+    types = {field.name: field.type for field in ARTICLE_SCHEMA}
+    return pa.schema([*ASSIGNMENTS, *((name, types.get(name, pa.string())) for name in added)])
+
+
+def assignment_table(
+    articles: pa.Table,
+    placement: Placement,
+    cluster_ids: np.ndarray,
+    labels: Sequence[str] | None = None,
+    duplicate_of: pa.Array | None = None,
+    keep_columns: Sequence[str] = (),
+) -> pa.Table:
+    """`placement` and `duplicate_of` are row for row; `cluster_ids` and `labels` by cluster."""
+    cluster = pa.array(placement.cluster, mask=placement.cluster == NO_CLUSTER)
+    reason = pa.array(placement.reason, mask=placement.reason == PLACED)
+    columns = {
+        "id": articles["id"],
+        "cluster": pa.array(cluster_ids, pa.int64()).take(cluster),
+        "score": placement.score,
+        "reason": pa.array(REASONS).take(reason),
+        "duplicate_of": pa.nulls(len(articles)) if duplicate_of is None else duplicate_of,
+    }
+    if labels is not None:
+        columns["label"] = pa.array(labels, pa.string()).take(cluster)
+    schema = assignment_schema(keep_columns, labels is not None)
+    inputs = {name.lower(): name for name in articles.column_names}
+    for name in schema.names:
+        if name not in columns:
+            source = inputs.get(name.lower()) or inputs[name.removeprefix(_INPUT).lower()]
+            columns[name] = articles[source]
+    return pa.table(columns).select(schema.names).cast(schema)
+
+
+def membership_table(articles: pa.Table, placement: Placement, cluster_ids: np.ndarray) -> pa.Table:
+    rows = ragged.owners(placement.member_starts)
+    columns = [
+        articles["id"].take(rows),
+        cluster_ids[placement.member_cluster],
+        placement.member_score,
+        ragged.ranks(rows) + 1,
+    ]
+    return pa.table(columns, MEMBERSHIPS.names).cast(MEMBERSHIPS)

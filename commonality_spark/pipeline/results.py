@@ -1,0 +1,29 @@
+"""What the pipeline's stages hand on."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from commonality_spark.clustering.result import Clustering
+from commonality_spark.indexing.index import Index
+from commonality_spark.ingest.archive import Archive
+from commonality_spark.text.analyser import Analyser
+
+
+@dataclass(frozen=True)
+class Found:
+    archive: Archive
+    analyser: Analyser
+    index: Index
+    clustering: Clustering
+
+
+@dataclass(frozen=True)
+class Described:
+    """Ids, table rows and labels are in the order of the clustering's own numbers."""
+
+    found: Found
+    cluster_ids: np.ndarray  # int64
+    clusters: pa.Table
+    labels: list[str] | None = None

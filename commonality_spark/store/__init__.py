@@ -1,0 +1,1 @@
+"""Finished results on disk: run folders, and stores of them."""

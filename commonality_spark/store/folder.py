@@ -1,0 +1,129 @@
+"""Writing a result folder whole or not at all."""
+
+import json
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING, Any
+
+from commonality_spark.engine.files import Files, join
+from commonality_spark.errors import InputError
+from commonality_spark.store.layout import FORMAT_VERSION, MANIFEST, STAGING
+from commonality_spark.store.manifest import parse_manifest
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+# The previous manifest stands here while its files are being replaced.
+_REPLACED = "replaced.json"
+
+
+class LostRace(OSError):
+    """Another job wrote the same result first."""
+
+
+class Folder:
+    """A result folder being written, out of readers' sight."""
+
+    def __init__(self, files: Files, uri: str, kind: str) -> None:
+        self.files = files
+        self.uri = uri
+        self.manifest: dict[str, Any] = {"format_version": FORMAT_VERSION, "kind": kind}
+
+    def path(self, name: str) -> str:
+        return join(self.uri, name)
+
+    def write_bytes(self, name: str, data: bytes) -> None:
+        self.files.write_bytes(self.path(name), data)
+
+    def write_table(self, name: str, table: "pa.Table") -> None:
+        from commonality_spark.engine.frames import parquet_bytes
+
+        self.write_bytes(name, parquet_bytes(table))
+
+    def seal(self) -> None:
+        """Write the manifest, with each file's size so that damage shows."""
+        self.manifest["created"] = datetime.now(UTC).isoformat(timespec="seconds")
+        self.manifest["files"] = {
+            path: size
+            for path, size in sorted(self.files.sizes(self.uri).items())
+            if not path.rpartition("/")[2].startswith((".", "_"))
+        }
+        text = json.dumps(self.manifest, indent=2, ensure_ascii=False) + "\n"
+        self.write_bytes(MANIFEST, text.encode())
+
+
+def check_output(files: Files, uri: str, kind: str, overwrite: bool) -> None:
+    """Refuse a place that holds anything but, with `overwrite`, a result of the same kind."""
+    if not files.exists(uri):
+        return
+    if not files.is_dir(uri):
+        raise InputError(f"{uri} is a file. Give --out a new folder.")
+    if set(files.list(uri)) <= {STAGING}:
+        return
+    manifest = _manifest_at(files, uri, MANIFEST)
+    if manifest is None and _interrupted(files, uri):
+        return
+    if manifest is None or manifest.get("kind") != kind:
+        raise InputError(
+            f"{uri} already exists and holds something other than {kind} output, "
+            "which --overwrite never replaces. Give --out a new or empty folder."
+        )
+    if "run" in manifest:
+        raise InputError(f"{uri} belongs to a store, whose runs never change. Give another --out.")
+    if not overwrite:
+        raise InputError(f"{uri} already exists. Pass --overwrite, or give another --out.")
+
+
+@contextmanager
+def whole_folder(files: Files, uri: str, kind: str, overwrite: bool = False) -> Iterator[Folder]:
+    """A staging folder whose contents move to `uri`, manifest last, if the block succeeds.
+
+    It lies inside `uri`, which may be a mount point or a link and so cannot be renamed itself.
+    Files that the user put beside an earlier result stay.
+    """
+    check_output(files, uri, kind, overwrite)
+    existed, earlier = files.exists(uri), _manifest_at(files, uri, MANIFEST)
+    folder = Folder(files, join(uri, STAGING, uuid.uuid4().hex), kind)
+    try:
+        yield folder
+        folder.seal()
+        if _manifest_at(files, uri, MANIFEST) != earlier:
+            raise LostRace(f"Another job wrote {uri} meanwhile; its result was kept.")
+    except BaseException:
+        with suppress(OSError):
+            files.delete(folder.uri)
+            for place in [join(uri, STAGING)] + ([] if existed else [uri]):
+                if not files.list(place):
+                    files.delete(place)
+        raise
+    _move_into_place(folder, uri)
+
+
+def _move_into_place(folder: Folder, uri: str) -> None:
+    files = folder.files
+    if files.exists(join(uri, MANIFEST)):
+        files.replace(join(uri, MANIFEST), join(uri, STAGING, _REPLACED))
+    replaced = _manifest_at(files, uri, STAGING, _REPLACED) or {}
+    names = _top_names(folder.manifest)
+    for name in (names | _top_names(replaced)) & set(files.list(uri)):
+        files.delete(join(uri, name))
+    for name in [*sorted(names), MANIFEST]:
+        files.rename(folder.path(name), join(uri, name))
+    files.delete(join(uri, STAGING))
+
+
+def _interrupted(files: Files, uri: str) -> bool:
+    """Whether a job was killed while moving its finished result into `uri`."""
+    staged = (join(uri, STAGING, name) for name in files.list(join(uri, STAGING)))
+    return any(files.is_dir(place) and files.exists(join(place, MANIFEST)) for place in staged)
+
+
+def _manifest_at(files: Files, uri: str, *names: str) -> dict[str, Any] | None:
+    path = join(uri, *names)
+    return parse_manifest(files.read_bytes(path)) if files.exists(path) else None
+
+
+def _top_names(manifest: dict[str, Any]) -> set[str]:
+    return {path.partition("/")[0] for path in manifest.get("files", ())}

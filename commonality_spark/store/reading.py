@@ -1,0 +1,91 @@
+"""Opening a finished run, or a store's latest, with no JVM."""
+
+import json
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from commonality_spark.engine.files import join
+from commonality_spark.errors import InputError
+from commonality_spark.store.arrow_files import ArrowFiles
+from commonality_spark.store.layout import MANIFEST, REPORT, Readable, run_numbers, run_uri
+from commonality_spark.store.manifest import damaged, read_manifest
+
+
+@dataclass(frozen=True)
+class Run:
+    """A complete result folder. Names are relative to it: `clusters`, `model/model.json`."""
+
+    uri: str
+    manifest: dict[str, Any]
+    files: Readable
+
+    def has(self, name: str) -> bool:
+        return bool(self._paths(name))
+
+    def read_bytes(self, name: str) -> bytes:
+        self._require(name)
+        return self.files.read_bytes(join(self.uri, name))
+
+    def json(self, name: str) -> Any:
+        try:
+            return json.loads(self.read_bytes(name))
+        except ValueError as error:
+            raise damaged(self.uri, f"{name} is not JSON") from error
+
+    def tables(self, name: str, columns: Sequence[str] | None = None) -> Iterator[pa.Table]:
+        """A Parquet file, or those of a folder, one at a time."""
+        self._require(name)
+        for path in self._paths(name):
+            if path.endswith(".parquet"):
+                data = pa.BufferReader(self.files.read_bytes(join(self.uri, path)))
+                try:
+                    table = pq.ParquetFile(data, page_checksum_verification=True).read(columns)
+                except (pa.ArrowException, OSError, UnicodeError) as error:
+                    raise damaged(self.uri, f"{path} cannot be read") from error
+                yield table
+
+    def table(self, name: str, columns: Sequence[str] | None = None) -> pa.Table:
+        return pa.concat_tables(self.tables(name, columns))
+
+    def _paths(self, name: str) -> list[str]:
+        return [path for path in self.manifest["files"] if f"{path}/".startswith(f"{name}/")]
+
+    def _require(self, name: str) -> None:
+        if not self.has(name):
+            raise InputError(
+                f"{self.uri} holds {self.manifest['kind']} output, which has no {name}. "
+                "Name a folder written by cluster, recluster or train."
+            )
+
+
+def open_run(uri: str | os.PathLike[str], files: Readable | None = None) -> Run:
+    """The run at `uri`, or the latest run of the store there. A job passes its own `files`."""
+    uri = os.fspath(uri)
+    files = files or ArrowFiles(uri)
+    if not files.exists(uri):
+        raise InputError(f"{uri} does not exist. Name a run folder or a store.")
+    if not files.is_dir(uri):
+        raise InputError(f"{uri} is a file. Name a run folder or a store.")
+    if not files.exists(join(uri, MANIFEST)):
+        numbers = run_numbers(files, uri)
+        if not numbers:
+            raise InputError(
+                f"{uri} is neither a finished run (it has no {MANIFEST}) nor a store with one. "
+                "Name the --out or --store of a job that succeeded."
+            )
+        uri = run_uri(uri, numbers[-1])
+    return open_folder(uri, files)
+
+
+def open_folder(uri: str, files: Readable) -> Run:
+    """Exactly this folder, once its files are seen to be those that its manifest lists."""
+    manifest, sizes = read_manifest(files, uri), files.sizes(uri)
+    for path, size in manifest["files"].items():
+        if path != REPORT and sizes.get(path) != size:  # the report may be written again
+            raise damaged(uri, f"{path} {'has changed' if path in sizes else 'is missing'}")
+    return Run(uri, manifest, files)

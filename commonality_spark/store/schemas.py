@@ -1,0 +1,22 @@
+"""The tables that a run writes about articles."""
+
+import pyarrow as pa
+
+# Then `label` after `train` or `assign` with labels, and any kept columns.
+ASSIGNMENTS = pa.schema(
+    [
+        ("id", pa.string()),
+        ("cluster", pa.int64()),
+        ("score", pa.float64()),
+        ("reason", pa.string()),
+        ("duplicate_of", pa.string()),
+        ("title", pa.string()),
+        ("date", pa.date32()),
+        ("url", pa.string()),
+        ("source", pa.string()),
+    ]
+)
+
+MEMBERSHIPS = pa.schema(
+    [("id", pa.string()), ("cluster", pa.int64()), ("score", pa.float64()), ("rank", pa.int32())]
+)
