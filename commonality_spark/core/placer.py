@@ -5,7 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from commonality_spark.core import ragged
+from commonality_spark.core import ragged, selection
+from commonality_spark.core.calendar import Calendar
 from commonality_spark.core.placement import (
     NO_CLUSTER,
     NO_TERMS,
@@ -16,7 +17,7 @@ from commonality_spark.core.placement import (
 )
 from commonality_spark.core.preparation import Preparation
 from commonality_spark.core.profiles import Profiles
-from commonality_spark.core.sentences import Sentences
+from commonality_spark.core.sentences import UNLIMITED, Sentences
 from commonality_spark.core.similarity import ProfileIndex, Scores, similarities
 
 
@@ -29,39 +30,51 @@ class Placer:
     floor: np.ndarray  # a cluster: an article joins its best cluster above this similarity
     member_floor: np.ndarray  # a cluster: the overlapping view lists it from this similarity
     linear: bool = False
+    shortlist: int = UNLIMITED  # only so many of an article's most similar clusters are weighed
+    calendar: Calendar | None = None
 
     @cached_property
     def index(self) -> ProfileIndex:
         return ProfileIndex.of(self.profiles)
 
-    def scores(self, sets: Sentences) -> Scores:
-        return similarities(sets, self.index, sets.diagonal_norms() if self.linear else None)
+    def scores(self, sets: Sentences, index: ProfileIndex | None = None) -> Scores:
+        norms = sets.diagonal_norms() if self.linear else None
+        return similarities(sets, index or self.index, norms)
 
     def place(self, sentences: Sentences, hashes: np.ndarray, days: np.ndarray) -> Placement:
         sets = self.preparation.sets(sentences, hashes)
-        scores = self.scores(sets)
-        article = ragged.owners(scores.starts)
-        order = np.lexsort((scores.cluster, -scores.similarity, article))
-        candidate, similarity = scores.cluster[order], scores.similarity[order]
-        scored = np.diff(scores.starts) > 0
-        best = scores.starts[:-1][scored]
-        cluster, score = np.full(len(sets), NO_CLUSTER, np.int32), np.zeros(len(sets))
-        joins = similarity[best] > self.floor[candidate[best]]
-        cluster[scored], score[scored] = (
-            np.where(joins, candidate[best], NO_CLUSTER),
-            similarity[best],
+        ranked = rank(self.scores(sets), self.shortlist, self.calendar, days)
+        return decide(ranked, self.floor, self.member_floor, reasons_if_unplaced(sentences, sets))
+
+
+def reasons_if_unplaced(sentences: Sentences, sets: Sentences) -> np.ndarray:
+    empty = [np.diff(sentences.article_starts) == 0, np.diff(sets.article_starts) == 0]
+    return np.select(empty, [NO_TEXT, NO_TERMS], ONE_OFF).astype(np.int8)
+
+
+def rank(scores: Scores, shortlist: int, calendar: Calendar | None, days: np.ndarray) -> Scores:
+    """Each article's clusters, best first: by similarity, times the calendar's affinity."""
+    if shortlist != UNLIMITED:
+        scores = scores.keep(
+            selection.largest(scores.starts, scores.similarity, scores.cluster, shortlist)
         )
-        reason = np.select(
-            [
-                cluster != NO_CLUSTER,
-                np.diff(sentences.article_starts) == 0,
-                np.diff(sets.article_starts) == 0,
-            ],
-            [PLACED, NO_TEXT, NO_TERMS],
-            ONE_OFF,
-        )
-        listed = similarity >= self.member_floor[candidate]
-        starts = ragged.starts_of(ragged.sums(scores.starts, listed))
-        return Placement(
-            cluster, score, reason.astype(np.int8), starts, candidate[listed], similarity[listed]
-        )
+    article = ragged.owners(scores.starts)
+    merit = scores.similarity
+    if calendar is not None:
+        merit = merit * calendar.affinity(scores.cluster, days[article])
+    order = np.lexsort((scores.cluster, -merit, article))
+    return Scores(scores.starts, scores.cluster[order], scores.similarity[order])
+
+
+def decide(
+    ranked: Scores, floor: np.ndarray, member_floor: np.ndarray, reasons: np.ndarray
+) -> Placement:
+    scored = np.diff(ranked.starts) > 0
+    best = ranked.starts[:-1][scored]
+    cluster, score = np.full(len(scored), NO_CLUSTER, np.int32), np.zeros(len(scored))
+    joins = ranked.similarity[best] > floor[ranked.cluster[best]]
+    cluster[scored] = np.where(joins, ranked.cluster[best], NO_CLUSTER)
+    score[scored] = ranked.similarity[best]
+    listed = ranked.keep(ranked.similarity >= member_floor[ranked.cluster])
+    reasons = np.where(cluster == NO_CLUSTER, reasons, PLACED).astype(np.int8)
+    return Placement(cluster, score, reasons, listed.starts, listed.cluster, listed.similarity)

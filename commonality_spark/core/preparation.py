@@ -21,18 +21,26 @@ class Preparation:
         """A mask of the sentences that are not set aside as boilerplate."""
         if len(self.boilerplate) == 0:
             return np.ones(len(hashes), bool)
-        repeated = (
-            self.boilerplate.take(self.boilerplate.searchsorted(hashes), mode="clip") == hashes
-        )
+        repeated = among(hashes, self.boilerplate)
         lengths = np.diff(sentences.sentence_starts)
         set_aside = ragged.sums(sentences.article_starts, lengths * repeated)
         whole = set_aside > MOST_BOILERPLATE * np.diff(sentences.article_term_starts)
         return ~repeated | whole[ragged.owners(sentences.article_starts)]
 
-    def sets(self, sentences: Sentences, hashes: np.ndarray) -> Sentences:
+    def own_text(self, sentences: Sentences, hashes: np.ndarray) -> Sentences:
         """`sentences` holds vocabulary numbers, and `hashes` is from `sentence_hashes`."""
-        if len(self.boilerplate):
-            sentences = sentences.keep_sentences(self.own_sentences(sentences, hashes))
-        numbers = np.arange(sentences.terms.max(initial=0) + 1)
+        if len(self.boilerplate) == 0:
+            return sentences
+        return sentences.keep_sentences(self.own_sentences(sentences, hashes))
+
+    def sets(self, sentences: Sentences, hashes: np.ndarray) -> Sentences:
+        return self.sets_of(self.own_text(sentences, hashes))
+
+    def sets_of(self, own_text: Sentences) -> Sentences:
+        numbers = np.arange(own_text.terms.max(initial=0) + 1)
         numbers[: self.first_term] = -1
-        return sentences.renumber(numbers).as_sets(self.longest_sentence)
+        return own_text.renumber(numbers).as_sets(self.longest_sentence)
+
+
+def among(hashes: np.ndarray, sorted_hashes: np.ndarray) -> np.ndarray:
+    return sorted_hashes.take(sorted_hashes.searchsorted(hashes), mode="clip") == hashes

@@ -1,5 +1,6 @@
 """A batch of cluster profiles: the non-zero entries of each z·Q^A, equations (13) and (14)."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,6 +20,17 @@ class Profiles:
     weight: np.ndarray  # float32 or float64
     members: np.ndarray  # int32, U: the cluster's articles that hold the feature
     everywhere: np.ndarray  # int32, U⁰: the archive's
+
+    @staticmethod
+    def empty(count: int) -> "Profiles":
+        none = np.empty(0, np.int32)
+        return Profiles(count, none, none, none, np.empty(0, np.float32), none, none)
+
+    @staticmethod
+    def concatenate(parts: Sequence["Profiles"]) -> "Profiles":
+        """The entries of parts of one batch, not yet sorted."""
+        columns = zip(*(part.columns() for part in parts), strict=True)
+        return Profiles(parts[0].count, *map(np.concatenate, columns))
 
     def take(self, entries: np.ndarray) -> "Profiles":
         return Profiles(self.count, *(column[entries] for column in self.columns()))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from commonality_spark.core import ragged
+from commonality_spark.core import ragged, selection
 from commonality_spark.core.compiled import kernel
 
 UNLIMITED = np.iinfo(np.int32).max
@@ -72,21 +72,7 @@ class Sentences:
         return np.sqrt(np.bincount(cells >> 32, counts * counts, len(self)))
 
     def _gathered(self, article_starts: np.ndarray, sentences: np.ndarray) -> "Sentences":
-        return Sentences(article_starts, *_gather(self.sentence_starts, self.terms, sentences))
-
-
-@kernel
-def _gather(
-    starts: np.ndarray, terms: np.ndarray, sentences: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    new_starts = np.zeros(len(sentences) + 1, np.int64)
-    for i, sentence in enumerate(sentences):
-        new_starts[i + 1] = new_starts[i] + starts[sentence + 1] - starts[sentence]
-    new_terms = np.empty(new_starts[-1], np.int32)
-    for i, sentence in enumerate(sentences):
-        for offset in range(new_starts[i + 1] - new_starts[i]):
-            new_terms[new_starts[i] + offset] = terms[starts[sentence] + offset]
-    return new_starts, new_terms
+        return Sentences(article_starts, *selection.gather(self.sentence_starts, self.terms, sentences))
 
 
 @kernel

@@ -42,6 +42,11 @@ class Scores:
     cluster: np.ndarray  # int32
     similarity: np.ndarray  # float64
 
+    def keep(self, items: np.ndarray) -> "Scores":
+        """Only the items that a mask marks."""
+        kept = np.flatnonzero(items)
+        return Scores(kept.searchsorted(self.starts), self.cluster[kept], self.similarity[kept])
+
 
 def similarities(sets: Sentences, index: ProfileIndex, norms: np.ndarray | None = None) -> Scores:
     """Score every article of `sets` (see `Sentences.as_sets`).

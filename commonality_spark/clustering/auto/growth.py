@@ -1,0 +1,94 @@
+"""Building every group's profile of specific terms and pairs, in one pass."""
+
+import numpy as np
+
+from commonality_spark.clustering.auto.term_partitions import Piece, shared_postings
+from commonality_spark.core import selection
+from commonality_spark.core.compiled import kernel
+from commonality_spark.core.placement import NO_CLUSTER
+from commonality_spark.core.profiles import Profiles
+from commonality_spark.engine.blocks import Blocks
+from commonality_spark.engine.engine import Engine
+
+ENTRIES = 300  # a profile
+LEAST_COVERAGE = 0.05
+# A feature can then be in a bounded number of profiles, which keeps scoring linear.
+LEAST_CONCENTRATION = 0.01
+SHARPNESS = 2.0
+TERM_WEIGHT = 1.0
+SHIFT = -1.0
+
+
+def build_profiles(engine: Engine, partitions: Blocks[list[Piece]], groups: np.ndarray) -> Profiles:
+    """`groups` is the group at each leaf position, or NO_CLUSTER."""
+    with engine.share(groups) as shared:
+        shards = partitions.exchange(_split_entries, engine.cores, shared).map(_heaviest).collect()
+    return Profiles.concatenate(shards).sorted()
+
+
+def _split_entries(pieces: list[Piece], count: int, groups: np.ndarray) -> list[Profiles]:
+    sizes = np.bincount(groups[groups != NO_CLUSTER])
+    least = np.maximum(2, np.ceil(sizes * LEAST_COVERAGE)).astype(np.int32)
+    logarithms = np.round(np.log1p(np.arange(1 << 12)) * (1 << 20)).astype(np.int64)
+    parts = [Profiles.empty(len(sizes))]
+    for run in shared_postings(pieces, len(groups)):
+        feature, group, members, q = _sums(
+            run.starts, run.articles, run.counts, groups, least, logarithms, LEAST_CONCENTRATION
+        )
+        everywhere = np.diff(run.starts)[feature].astype(np.int32)
+        first, second = run.first[feature], run.second[feature]
+        weight = q / (1 << 20) * (members / (everywhere + SHIFT)) ** SHARPNESS
+        weight = (weight * np.where(first == second, TERM_WEIGHT, 1)).astype(np.float32)
+        parts.append(Profiles(len(sizes), first, second, group, weight, members, everywhere))
+    entries = _heaviest(parts)
+    return [entries.take(entries.cluster % count == shard) for shard in range(count)]
+
+
+def _heaviest(parts: list[Profiles]) -> Profiles:
+    entries = Profiles.concatenate(parts)
+    starts, order = selection.group(entries.cluster, entries.count)
+    # Ties are common; a scrambled order spreads a profile over all of the tied terms.
+    ties = entries.first.astype(np.uint32) * np.uint32(0x9E3779B1) + entries.second.astype(
+        np.uint32
+    )
+    ties *= np.uint32(0x85EBCA6B)
+    return entries.take(
+        order[selection.largest(starts, entries.weight[order], ties[order], ENTRIES)]
+    )
+
+
+@kernel
+def _sums(
+    starts: np.ndarray,
+    positions: np.ndarray,
+    counts: np.ndarray,
+    groups: np.ndarray,
+    least: np.ndarray,
+    logarithms: np.ndarray,
+    least_concentration: float,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """(feature, group, U, Q) wherever enough of a group holds a feature."""
+    features = np.empty(len(positions), np.int32)
+    found, members = features.copy(), features.copy()
+    q = np.empty(len(positions), np.int64)
+    slot_of = np.full(len(least), -1, np.int64)
+    size = 0
+    for feature in range(len(starts) - 1):
+        low = end = size
+        for i in range(starts[feature], starts[feature + 1]):
+            group = groups[positions[i]]
+            if group == NO_CLUSTER:
+                continue
+            if slot_of[group] < 0:
+                slot_of[group], found[end], members[end], q[end] = end, group, 0, 0
+                end += 1
+            members[slot_of[group]] += 1
+            q[slot_of[group]] += logarithms[min(counts[i], len(logarithms) - 1)]
+        needed = 1 + least_concentration * (starts[feature + 1] - starts[feature])
+        for slot in range(low, end):
+            slot_of[found[slot]] = -1
+            if members[slot] >= least[found[slot]] and members[slot] >= needed:
+                features[size], found[size] = feature, found[slot]
+                members[size], q[size] = members[slot], q[slot]
+                size += 1
+    return features[:size].copy(), found[:size].copy(), members[:size].copy(), q[:size].copy()

@@ -1,0 +1,186 @@
+"""Each article's nearest neighbours, at a bounded cost an article."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from commonality_spark.core import ragged, selection
+from commonality_spark.core.compiled import kernel
+from commonality_spark.core.vectors import Vectors
+from commonality_spark.engine.blocks import Blocks
+from commonality_spark.engine.engine import Engine
+
+KEY_TERMS = 32  # an article is looked for by these
+POSTINGS = 200  # a term remembers only the articles that weigh it most
+CANDIDATES = 16
+NEIGHBOURS = 8
+SINGLE = 0.0
+
+
+@dataclass(frozen=True)
+class Edges:
+    source: np.ndarray  # int32 article numbers
+    target: np.ndarray  # int32
+    cosine: np.ndarray  # float32
+
+
+@dataclass(frozen=True)
+class _KeyIndex:
+    starts: np.ndarray  # by term
+    articles: np.ndarray  # int32
+    weights: np.ndarray  # uint8
+    home: np.ndarray  # by article: the partition that compares it in full with others
+
+
+@dataclass(frozen=True)
+class _Request:
+    """Vectors on their way to a partition: its own, and those to compare with its own."""
+
+    vectors: Vectors
+    source: np.ndarray
+    target: np.ndarray
+
+
+def find_neighbours(
+    engine: Engine, vectors: Blocks[Vectors], article_count: int, term_count: int
+) -> Edges:
+    """Candidates come from a broadcast index of key terms, and are rescored with whole vectors."""
+    keys = vectors.exchange(_split_keys, engine.cores).map(_heaviest_postings, term_count).collect()
+    terms, articles, weights = (np.concatenate(column) for column in zip(*keys, strict=True))
+    starts, order = selection.group(terms, term_count)
+    home = np.zeros(article_count, np.int32)
+    for block, numbers in enumerate(vectors.map(_numbers).collect()):
+        home[numbers] = block
+    with engine.share(_KeyIndex(starts, articles[order], weights[order], home)) as index:
+        requests = vectors.exchange(_split_requests, len(vectors), index)
+        scored = requests.map(_rescore, article_count, term_count).collect()
+    source, target, cosine = (np.concatenate(column) for column in zip(*scored, strict=True))
+    starts, order = selection.group(source, article_count)
+    order = order[selection.largest(starts, cosine[order], target[order], NEIGHBOURS)]
+    return Edges(source[order], target[order], cosine[order])
+
+
+def _numbers(vectors: Vectors) -> np.ndarray:
+    return vectors.numbers
+
+
+def _split_keys(vectors: Vectors, count: int) -> list[tuple[np.ndarray, ...]]:
+    keys = vectors.heaviest(KEY_TERMS)
+    articles = keys.numbers[ragged.owners(keys.starts)]
+    starts, order = selection.group(keys.terms % count, count)
+    return [
+        (keys.terms[rows], articles[rows], keys.weights[rows])
+        for rows in np.split(order, starts[1:-1])
+    ]
+
+
+def _heaviest_postings(
+    pieces: list[tuple[np.ndarray, ...]], term_count: int
+) -> tuple[np.ndarray, ...]:
+    terms, articles, weights = (np.concatenate(column) for column in zip(*pieces, strict=True))
+    starts, order = selection.group(terms, term_count)
+    order = order[selection.largest(starts, weights[order], articles[order], POSTINGS)]
+    return terms[order], articles[order], np.ceil(weights[order] * 254).astype(np.uint8)
+
+
+def _split_requests(vectors: Vectors, count: int, index: _KeyIndex) -> list[_Request]:
+    keys = vectors.heaviest(KEY_TERMS)
+    rows, targets = _candidates(
+        *(keys.numbers, keys.starts, keys.terms, keys.weights),
+        *(index.starts, index.articles, index.weights, len(index.home), CANDIDATES, SINGLE),
+    )
+    starts, order = selection.group(index.home[targets], count)
+    requests = []
+    for partition, asked in enumerate(np.split(order, starts[1:-1])):
+        needed = index.home[vectors.numbers] == partition
+        needed[rows[asked]] = True
+        sent = vectors.take(np.flatnonzero(needed))
+        requests.append(_Request(sent, vectors.numbers[rows[asked]], targets[asked]))
+    return requests
+
+
+def _rescore(
+    requests: list[_Request], article_count: int, term_count: int
+) -> tuple[np.ndarray, ...]:
+    vectors = Vectors.concatenate([request.vectors for request in requests])
+    source = np.concatenate([request.source for request in requests])
+    target = np.concatenate([request.target for request in requests])
+    row = np.zeros(article_count, np.int32)
+    row[vectors.numbers] = np.arange(len(vectors.numbers))
+    cosine = _cosines(
+        vectors.starts, vectors.terms, vectors.weights, row[source], row[target], term_count
+    )
+    return source, target, cosine
+
+
+@kernel
+def _candidates(
+    numbers: np.ndarray,
+    starts: np.ndarray,
+    terms: np.ndarray,
+    weights: np.ndarray,
+    posting_starts: np.ndarray,
+    posting_articles: np.ndarray,
+    posting_weights: np.ndarray,
+    article_count: int,
+    count: int,
+    single: float,
+) -> tuple[np.ndarray, np.ndarray]:
+    """The (row, article) of each row's best matches by key terms."""
+    rows = np.empty(len(numbers) * count, np.int32)
+    targets = np.empty(len(rows), np.int32)
+    totals = np.zeros(article_count, np.int32)
+    touched = np.empty(article_count + 1, np.int32)
+    best = np.empty(count, np.int64)
+    size = 0
+    for row in range(len(numbers)):
+        found = 0
+        for i in range(starts[row], starts[row + 1]):
+            weight = np.int32(weights[i] * 1024) + 1
+            for posting in range(posting_starts[terms[i]], posting_starts[terms[i] + 1]):
+                article = posting_articles[posting]
+                touched[found] = article
+                found += totals[article] == 0
+                totals[article] += weight * posting_weights[posting]
+        totals[numbers[row]] = 0
+        best[:] = 1 << 32
+        for article in touched[:found]:
+            key = np.int64(totals[article]) << 32 | article
+            totals[article] = 0
+            if key > best[-1]:
+                slot = count - 1
+                while slot > 0 and best[slot - 1] < key:
+                    best[slot] = best[slot - 1]
+                    slot -= 1
+                best[slot] = key
+        for key in best:
+            if key > 1 << 32:
+                rows[size], targets[size] = row, key & 0xFFFFFFFF
+                size += 1
+    return rows[:size], targets[:size]
+
+
+@kernel
+def _cosines(
+    starts: np.ndarray,
+    terms: np.ndarray,
+    weights: np.ndarray,
+    source: np.ndarray,
+    target: np.ndarray,
+    term_count: int,
+) -> np.ndarray:
+    """Of pairs of rows; equal sources stand together, so each is spread out once."""
+    cosines = np.empty(len(source), np.float32)
+    dense = np.zeros(term_count, np.float32)
+    for edge, row in enumerate(source):
+        if edge == 0 or row != source[edge - 1]:
+            for i in range(starts[row], starts[row + 1]):
+                dense[terms[i]] = weights[i]
+        total = np.float32(0)
+        for i in range(starts[target[edge]], starts[target[edge] + 1]):
+            total += dense[terms[i]] * weights[i]
+        cosines[edge] = total
+        if edge + 1 == len(source) or row != source[edge + 1]:
+            for i in range(starts[row], starts[row + 1]):
+                dense[terms[i]] = 0
+    return cosines

@@ -1,0 +1,61 @@
+"""Sentences regrouped so that one partition sees every article that holds a given feature.
+
+A feature belongs to the partition of its first term, the rarer one.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from commonality_spark.core.compiled import kernel
+from commonality_spark.core.cooccurrence import Postings, postings
+from commonality_spark.core.sentences import Sentences
+
+
+@dataclass(frozen=True)
+class Piece:
+    """What one article partition sends to one term partition."""
+
+    owned: np.ndarray  # a mask of the terms
+    positions: np.ndarray  # of the articles, in leaf order
+    tails: Sentences
+
+
+def split_sentences(
+    block: tuple[np.ndarray, Sentences], count: int, positions: np.ndarray, term_count: int
+) -> list[Piece]:
+    numbers, sets = block
+    pieces = []
+    for partition in range(count):
+        owned = np.arange(term_count) % count == partition
+        tails = Sentences(sets.article_starts, *_tails(sets.sentence_starts, sets.terms, owned))
+        pieces.append(Piece(owned, positions[numbers], tails))
+    return pieces
+
+
+def shared_postings(pieces: list[Piece], leaves: int) -> Iterator[Postings]:
+    """The partition's features that two articles or more hold, with leaf positions for articles."""
+    nothing = Sentences.from_lists([[]])
+    tails = Sentences.concatenate([*(piece.tails for piece in pieces), nothing])
+    row = np.full(leaves, len(tails) - 1)
+    row[np.concatenate([piece.positions for piece in pieces])] = np.arange(len(tails) - 1)
+    return postings(tails.take(row), pieces[0].owned, min_articles=2)
+
+
+@kernel
+def _tails(
+    starts: np.ndarray, terms: np.ndarray, owned: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each sentence from its first owned term on; no owned feature needs what comes before."""
+    new_starts = np.zeros(len(starts), np.int64)
+    new_terms = np.empty(len(terms) + 1, np.int32)
+    size = 0
+    for sentence in range(len(starts) - 1):
+        reached = False
+        for term in terms[starts[sentence] : starts[sentence + 1]]:
+            reached |= owned[term]
+            new_terms[size] = term
+            size += reached
+        new_starts[sentence + 1] = size
+    return new_starts, new_terms[:size].copy()

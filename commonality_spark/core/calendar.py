@@ -1,0 +1,72 @@
+"""When each cluster was in the news, to tell look-alike events apart."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from commonality_spark.core import ragged
+from commonality_spark.core.compiled import kernel
+from commonality_spark.core.placement import NO_CLUSTER, NO_DAY
+
+SPREAD_DAYS = 5.0
+OUT_OF_SEASON = 0.1  # an event's articles can still turn up long after it
+STRENGTH = 0.2
+
+
+@dataclass(frozen=True)
+class Calendar:
+    """Cluster c has `shares` of its dated articles on `days[starts[c] : starts[c + 1]]`.
+
+    One more list, after the clusters', is the whole archive's.
+    """
+
+    starts: np.ndarray  # int64
+    days: np.ndarray  # int32, rising
+    shares: np.ndarray  # float32
+
+    @staticmethod
+    def of(clusters: np.ndarray, days: np.ndarray, count: int) -> "Calendar":
+        dated = days != NO_DAY
+        placed = dated & (clusters != NO_CLUSTER)
+        owner = np.concatenate([clusters[placed], np.full(dated.sum(), count)]).astype(np.int64)
+        day = np.concatenate([days[placed], days[dated]]).astype(np.int64) - NO_DAY
+        cells, articles = np.unique(owner << 32 | day, return_counts=True)
+        return Calendar(
+            ragged.starts_of(np.bincount(cells >> 32, minlength=count + 1)),
+            ((cells & 0xFFFFFFFF) + NO_DAY).astype(np.int32),
+            (articles / np.bincount(owner)[cells >> 32]).astype(np.float32),
+        )
+
+    def take(self, clusters: np.ndarray) -> "Calendar":
+        starts, items = ragged.take(self.starts, np.append(clusters, len(self.starts) - 2))
+        return Calendar(starts, self.days[items], self.shares[items])
+
+    def affinity(self, clusters: np.ndarray, days: np.ndarray) -> np.ndarray:
+        """A factor for each (cluster, day), from its density then over the archive's; 1 if undated."""
+        bell = np.exp(-0.5 * (np.arange(int(4 * SPREAD_DAYS)) / SPREAD_DAYS) ** 2)
+        arrays = self.starts, self.days, self.shares, bell
+        distinct, day = np.unique(days.astype(np.int32), return_inverse=True)
+        whole = np.full(len(distinct), len(self.starts) - 2, np.int32)
+        archive = _densities(*arrays, whole, distinct)[day]
+        known = (archive > 0) & (np.diff(self.starts)[clusters] > 0)
+        ratio = _densities(*arrays, clusters, distinct[day]) / np.where(known, archive, 1)
+        return np.where(known, (ratio + OUT_OF_SEASON) ** STRENGTH, 1.0)
+
+
+@kernel
+def _densities(
+    starts: np.ndarray,
+    days: np.ndarray,
+    shares: np.ndarray,
+    bell: np.ndarray,
+    lists: np.ndarray,
+    when: np.ndarray,
+) -> np.ndarray:
+    densities = np.zeros(len(lists))
+    for query, chosen in enumerate(lists):
+        low, high = starts[chosen], starts[chosen + 1]
+        i = low + np.searchsorted(days[low:high], when[query] - len(bell) + 1)
+        while i < high and days[i] < when[query] + len(bell):
+            densities[query] += shares[i] * bell[abs(days[i] - when[query])]
+            i += 1
+    return densities

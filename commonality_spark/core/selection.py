@@ -1,0 +1,71 @@
+"""Choosing from lists of lists (see `ragged`) where NumPy would be slow."""
+
+import numpy as np
+
+from commonality_spark.core.compiled import kernel
+
+
+@kernel
+def gather(
+    starts: np.ndarray, items: np.ndarray, lists: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The starts and the items of the chosen lists, laid end to end."""
+    new_starts = np.zeros(len(lists) + 1, np.int64)
+    for i, chosen in enumerate(lists):
+        new_starts[i + 1] = new_starts[i] + starts[chosen + 1] - starts[chosen]
+    new_items = np.empty(new_starts[-1], items.dtype)
+    for i, chosen in enumerate(lists):
+        for offset in range(new_starts[i + 1] - new_starts[i]):
+            new_items[new_starts[i] + offset] = items[starts[chosen] + offset]
+    return new_starts, new_items
+
+
+@kernel
+def group(keys: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """A counting sort: the starts of keys 0 to `count`, and the stable order of the items."""
+    starts = np.zeros(count + 1, np.int64)
+    for key in keys:
+        starts[key + 1] += 1
+    for key in range(count):
+        starts[key + 1] += starts[key]
+    free = starts.copy()
+    order = np.empty(len(keys), np.int64)
+    for i, key in enumerate(keys):
+        order[free[key]] = i
+        free[key] += 1
+    return starts, order
+
+
+def largest(starts: np.ndarray, values: np.ndarray, ties: np.ndarray, count: int) -> np.ndarray:
+    """A mask of each list's `count` largest positive values; of equal ones, those of lowest `ties`.
+
+    Values are compared as float32, and ties by their low 32 bits.
+    """
+    bits = np.ascontiguousarray(values, np.float32).view(np.uint32)
+    return _largest(starts, bits, np.ascontiguousarray(ties).astype(np.uint32), count)
+
+
+@kernel
+def _largest(starts: np.ndarray, bits: np.ndarray, ties: np.ndarray, count: int) -> np.ndarray:
+    """Positive floats order like their bits, so one integer holds a value and its tie-breaker."""
+    kept = np.ones(len(bits), np.bool_)
+    heap = np.empty(count + 1, np.int64)
+    for low, high in zip(starts[:-1], starts[1:]):  # noqa: B905
+        if high - low <= count:
+            continue
+        heap[:count] = -1
+        heap[count] = np.iinfo(np.int64).max
+        for i in range(low, high):
+            key = (np.int64(bits[i]) + 1 << 32) - 1 - ties[i]
+            if key > heap[0]:
+                slot, child = 0, 1
+                while child < count:
+                    child += heap[child + 1] < heap[child]
+                    if heap[child] >= key:
+                        break
+                    heap[slot] = heap[child]
+                    slot, child = child, 2 * child + 1
+                heap[slot] = key
+        for i in range(low, high):
+            kept[i] = (np.int64(bits[i]) + 1 << 32) - 1 - ties[i] >= heap[0]
+    return kept
