@@ -18,7 +18,7 @@ def spark_job(args: argparse.Namespace, kind: str = "run") -> Iterator[Engine]:
 
     `kind` is that of the folder at `args.out`, if the command has one.
     """
-    check_inputs([uri for uri in args.inputs if is_on_own_disk(args, uri)])
+    check_local_inputs(args)
     out = getattr(args, "out", None)
     if out is not None:
         files = files_of(args, out)
@@ -26,6 +26,10 @@ def spark_job(args: argparse.Namespace, kind: str = "run") -> Iterator[Engine]:
         if args.overwrite and files.list(out):
             refuse_inside_input(args, out)
     yield engine_of(args)
+
+
+def check_local_inputs(args: argparse.Namespace) -> None:
+    check_inputs([uri for uri in args.inputs if is_on_own_disk(args, uri)])
 
 
 def engine_of(args: argparse.Namespace) -> Engine:

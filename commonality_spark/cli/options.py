@@ -2,7 +2,9 @@
 
 import argparse
 from collections.abc import Iterable
-from dataclasses import fields
+from dataclasses import Field, fields
+from datetime import date
+from typing import Any
 
 from commonality_spark.errors import InputError
 from commonality_spark.settings.input import InputSettings
@@ -10,6 +12,7 @@ from commonality_spark.settings.load import SETTING_FIELDS, Settings, load_setti
 from commonality_spark.settings.values import declaration_of, kind_of
 
 _SETTING = "setting:"  # marks the arguments that are settings
+_METAVARS: dict[type, str] = {int: "N", float: "NUMBER", date: "DATE", tuple: "NAME,..."}
 
 
 def add_inputs(parser: argparse.ArgumentParser) -> None:
@@ -66,7 +69,14 @@ def add_setting_flags(
             continue
         if field.default not in (None, "", ()):
             text += f" (default: {field.default})".replace("%", "%%")
-        parser.add_argument(flag, dest=dest, metavar=name.rpartition("_")[2].upper(), help=text)
+        parser.add_argument(flag, dest=dest, metavar=_metavar(field), help=text)
+
+
+def _metavar(field: Field[Any]) -> str:
+    choices = declaration_of(field).choices
+    if 0 < len(choices) <= 4:
+        return "{" + ",".join(choices) + "}"
+    return _METAVARS.get(kind_of(field), field.name.rpartition("_")[2].upper())
 
 
 def settings_from(args: argparse.Namespace) -> Settings:

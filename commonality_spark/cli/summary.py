@@ -41,12 +41,16 @@ def print_closing(args: argparse.Namespace, uri: str) -> None:
     print(f"Done in {time.perf_counter() - args.started:.1f} s. The results are in {uri}")
 
 
+def print_results(args: argparse.Namespace, uri: str) -> None:
+    print_closing(args, uri)
+    print(f"Open {join(uri, 'report.html')}, or run: commonality show {shlex.quote(uri)}")
+
+
 def run_summary(args: argparse.Namespace, manifest: dict[str, Any], uri: str) -> dict[str, Any]:
     """Print a written run's summary, and return what `--summary-json` says of it."""
     print_input(manifest, uri)
     print_clusters(manifest)
-    print_closing(args, uri)
-    print(f"Open {join(uri, 'report.html')}, or run: commonality show {shlex.quote(uri)}")
+    print_results(args, uri)
     return summary_of(manifest, uri)
 
 

@@ -17,7 +17,7 @@ class StoreSettings:
     )
     keep: int | None = setting(None, "Delete all but this many of the newest runs.", low=1)
     max_shrink: float = setting(
-        0.25,
+        0.4,
         "Refuse a run that loses a larger share of the articles that should still be there.",
         low=0.0,
         high=1.0,

@@ -46,9 +46,7 @@ def allowed_values(field: Field[Any]) -> str:
 def checked(field: Field[Any], value: Any) -> Any:
     """`value` in the setting's type; text is parsed. Raises ValueError if it is not allowed."""
     kind = kind_of(field)
-    if NoneType in get_args(field.type) and (
-        value is None or (kind is not str and value == "none")
-    ):
+    if NoneType in get_args(field.type) and value in (None, "none"):
         return None
     value = _parsed(kind, value) if isinstance(value, str) else _converted(kind, value)
     declared = declaration_of(field)

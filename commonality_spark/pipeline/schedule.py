@@ -1,0 +1,79 @@
+"""What `recluster` decides before it reads an article, and so without Spark."""
+
+from dataclasses import dataclass
+from datetime import UTC, date, datetime
+from typing import Any
+
+from commonality_spark.errors import InputError
+from commonality_spark.ingest.window import Window
+from commonality_spark.pipeline.fingerprint import settings_fingerprint
+from commonality_spark.pipeline.versions import are_installed
+from commonality_spark.settings.load import Settings
+from commonality_spark.settings.store import StoreSettings
+from commonality_spark.store.reading import Run
+from commonality_spark.store.runs import Store
+
+
+@dataclass(frozen=True)
+class Plan:
+    store: Store
+    latest: Run | None
+    settings: Settings
+    window: Window
+    force: bool = False  # pass the guards, and run even if nothing changed
+    dry_run: bool = False
+
+    def repeats_latest(self, kind: str, fingerprint: str | None) -> bool:
+        """Whether the latest run had these settings, versions and `files` or `content`."""
+        if self.latest is None or self.force or fingerprint is None:
+            return False
+        recorded = self.latest.manifest["fingerprints"]
+        return (
+            recorded[kind] == fingerprint
+            and recorded["settings"] == settings_fingerprint(self.settings)
+            and are_installed(self.latest.manifest["versions"])
+        )
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """`uri` is None after a dry run. With nothing `changed`, both are the latest run's."""
+
+    manifest: dict[str, Any]
+    uri: str | None
+    changed: bool = True
+
+
+def plan_run(store: Store, settings: Settings, force: bool = False, dry_run: bool = False) -> Plan:
+    plan = Plan(store, store.latest(), settings, window_of(settings.store), force, dry_run)
+    if plan.latest is not None and not force:
+        _refuse_backfill(plan.latest, plan.window)
+    return plan
+
+
+def unchanged(plan: Plan) -> Outcome:
+    assert plan.latest is not None
+    if not plan.dry_run:
+        plan.store.tidy(plan.settings.store.keep)
+    return Outcome(plan.latest.manifest, plan.latest.uri, changed=False)
+
+
+def today() -> date:
+    return datetime.now(UTC).date()
+
+
+def window_of(settings: StoreSettings) -> Window:
+    if settings.window_days is None:
+        return Window(None, settings.as_of)
+    last = settings.as_of or today()
+    return Window(date.fromordinal(max(1, last.toordinal() - settings.window_days + 1)), last)
+
+
+def _refuse_backfill(latest: Run, window: Window) -> None:
+    reached = latest.manifest["as_of"]
+    if window.last and reached and window.last < date.fromisoformat(reached):
+        raise InputError(
+            f"--as-of {window.last} is before {reached}, which run {latest.manifest['run']} "
+            "reached, so later events would end. The store is unchanged. "
+            "Backfill into another --store, or pass --force to take this one back."
+        )

@@ -1,0 +1,119 @@
+"""Adding runs to a store, safely under kills and rivals and without a lock.
+
+A run commits by renaming its staging folder to its predecessor's number plus one, which fails if a
+rival got there first. An object store has no such rename: there the manifest is the commit.
+"""
+
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from commonality_spark.engine.files import Files, join
+from commonality_spark.errors import InputError
+from commonality_spark.store.folder import Folder, LostRace
+from commonality_spark.store.layout import (
+    LATEST,
+    MANIFEST,
+    STAGING,
+    pointer_text,
+    points_to,
+    run_numbers,
+    run_uri,
+)
+from commonality_spark.store.manifest import damaged
+from commonality_spark.store.reading import Run, open_folder
+
+
+class Store:
+    def __init__(self, files: Files, uri: str) -> None:
+        if files.exists(uri) and not files.is_dir(uri):
+            raise InputError(f"{uri} is a file. Give --store a store, or a new folder.")
+        if files.exists(join(uri, MANIFEST)):
+            raise InputError(f"{uri} is a single run. Give --store a store, or a new folder.")
+        self.files = files
+        self.uri = uri
+
+    def latest(self) -> Run | None:
+        number = self._latest_number()
+        if not number:
+            if self.files.exists(join(self.uri, LATEST)):  # starting at 1 would reuse ids
+                raise damaged(self.uri, f"it has a {LATEST} but no run")
+            return None
+        run = open_folder(run_uri(self.uri, number), self.files)
+        if run.manifest.get("run") != number:
+            raise damaged(run.uri, f"it is not run {number} of a store")
+        return run
+
+    @contextmanager
+    def new_run(self, number: int) -> Iterator[Folder]:
+        """A folder that becomes run `number` if the block succeeds and no rival has made it."""
+        files, target = self.files, run_uri(self.uri, number)
+        folder = Folder(files, self._scratch(number) if files.atomic_rename else target, "run")
+        folder.manifest["run"] = number
+        self._require_turn(number)
+        files.delete(folder.uri)  # on an object store, what a killed run left
+        try:
+            yield folder
+            if files.atomic_rename:
+                folder.seal()
+            # The rename alone would not notice a rival's run that is already pruned.
+            self._require_turn(number)
+            if files.atomic_rename:
+                files.rename(folder.uri, target)
+            else:
+                folder.seal()
+        except BaseException:
+            with suppress(OSError):
+                if files.atomic_rename or not files.exists(folder.path(MANIFEST)):
+                    files.delete(folder.uri)
+            self._require_turn(number)  # a rival's tidying may be what broke the block
+            raise
+
+    def tidy(self, keep: int | None = None) -> None:
+        """Repair `LATEST`, remove what can no longer commit, and prune to `keep` runs."""
+        numbers = run_numbers(self.files, self.uri)
+        if not numbers:
+            return
+        with suppress(FileNotFoundError):  # a rival is tidying too, and will finish the job
+            self._point_to_latest()
+            self._clear_scratch(numbers[-1])
+            for number in numbers[:-keep] if keep else ():
+                self._prune(number)
+
+    def _latest_number(self) -> int:
+        return max(run_numbers(self.files, self.uri), default=0)
+
+    def _require_turn(self, number: int) -> None:
+        if self._latest_number() >= number:
+            raise LostRace(
+                f"Another job added run {number} to {self.uri} first. Nothing was changed; "
+                "run again to build on it."
+            ) from None
+
+    def _scratch(self, number: int) -> str:
+        """A new hidden path, which anyone may delete once run `number` exists."""
+        return join(self.uri, STAGING, f"{number}-{uuid.uuid4().hex}")
+
+    def _point_to_latest(self) -> None:
+        while not points_to(self.files, self.uri, number := self._latest_number()):
+            if self.files.atomic_rename:
+                draft = self._scratch(number + 1)
+                self.files.write_bytes(draft, pointer_text(number))
+                self.files.replace(draft, join(self.uri, LATEST))
+            else:  # one object appears whole
+                self.files.write_bytes(join(self.uri, LATEST), pointer_text(number))
+
+    def _clear_scratch(self, latest: int) -> None:
+        for name in self.files.list(join(self.uri, STAGING)):
+            number = name.partition("-")[0]
+            if number.isdecimal() and int(number) <= latest:
+                self.files.delete(join(self.uri, STAGING, name))
+
+    def _prune(self, number: int) -> None:
+        """It stops being a run in one step, before its files go."""
+        place = run_uri(self.uri, number)
+        if self.files.atomic_rename:
+            self.files.rename(place, place := self._scratch(number))
+        else:
+            self.files.delete(join(place, MANIFEST))
+        self.files.delete(place)
