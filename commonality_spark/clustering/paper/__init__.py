@@ -1,0 +1,1 @@
+"""Kawatani's method, faithful to the paper."""

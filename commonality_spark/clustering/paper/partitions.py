@@ -1,0 +1,127 @@
+"""What the paper's method keeps and computes in each partition.
+
+Articles are held twice: by article for scoring, and by term for profiles. A term partition owns
+the features whose first term it owns, and sees all their articles, so U, U⁰ and Q need no shuffle.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from commonality_spark.core import ragged
+from commonality_spark.core.cooccurrence import postings, squared_norms
+from commonality_spark.core.limits import overlong_articles
+from commonality_spark.core.preparation import Preparation
+from commonality_spark.core.profiles import Profiles
+from commonality_spark.core.sentences import Sentences
+from commonality_spark.core.similarity import ProfileIndex, similarities
+from commonality_spark.core.specificity import shortlist
+from commonality_spark.core.tally import Frequencies, joined, tallies
+from commonality_spark.indexing.index import IndexedBlock
+from commonality_spark.settings.paper import PaperSettings
+
+
+@dataclass(frozen=True)
+class ArticleBlock:
+    numbers: np.ndarray
+    sets: Sentences
+
+
+@dataclass(frozen=True)
+class ScoringBlock:
+    numbers: np.ndarray
+    sets: Sentences
+    norms: np.ndarray  # ‖S‖
+    diagonal_norms: np.ndarray
+
+
+@dataclass(frozen=True)
+class TermBlock:
+    owned: np.ndarray  # a mask over the terms
+    sets: Sentences  # every article, by number, with only the sentences that hold an owned term
+    frequencies: Frequencies
+
+
+@dataclass(frozen=True)
+class Hits:
+    """Non-zero similarities, one item an (article, profile)."""
+
+    article: np.ndarray
+    profile: np.ndarray
+    similarity: np.ndarray
+
+
+def prepare(block: IndexedBlock, preparation: Preparation) -> ArticleBlock:
+    return ArticleBlock(block.numbers, preparation.sets(block.sentences, block.hashes))
+
+
+def overlong(block: ArticleBlock) -> np.ndarray:
+    return block.numbers[overlong_articles(block.sets)]
+
+
+def with_norms(block: ArticleBlock) -> ScoringBlock:
+    squares = np.zeros(len(block.sets), np.int64)
+    for run in postings(block.sets):
+        squares += squared_norms(run, len(block.sets))
+    return ScoringBlock(block.numbers, block.sets, np.sqrt(squares), block.sets.diagonal_norms())
+
+
+def split_by_term(block: ArticleBlock, count: int) -> list[tuple[int, ArticleBlock]]:
+    owner = block.sets.terms % count
+    pieces = []
+    for part in range(count):
+        kept = ragged.sums(block.sets.sentence_starts, owner == part) > 0
+        pieces.append((part, ArticleBlock(block.numbers, block.sets.keep_sentences(kept))))
+    return pieces
+
+
+def term_block(pieces: list[tuple[int, ArticleBlock]], count: int, term_count: int) -> TermBlock:
+    owned = np.arange(term_count) % count == pieces[0][0]
+    numbers = np.concatenate([piece.numbers for _, piece in pieces])
+    # In the order of their numbers, so that Q is summed alike whatever the partitioning.
+    sets = Sentences.concatenate([piece.sets for _, piece in pieces]).take(np.argsort(numbers))
+    return TermBlock(owned, sets, Frequencies.count(sets, owned))
+
+
+def shortlists(
+    block: TermBlock, groups: list[np.ndarray], ranks: np.ndarray, settings: PaperSettings
+) -> list[Profiles]:
+    found = []
+    for members in groups:
+        runs = tallies(block.sets.take(members), block.owned)
+        tally = joined([shortlist(run, len(members), ranks, settings) for run in runs])
+        found.append(replace(tally, everywhere=block.frequencies.of(tally)))
+    return found
+
+
+def repeated_pairs(block: TermBlock, members: np.ndarray) -> Profiles:
+    """The pairs of Q with A = 0."""
+    runs = tallies(block.sets.take(members), block.owned)
+    return joined([run.take(np.flatnonzero(run.weight * (run.first < run.second))) for run in runs])
+
+
+def hits(
+    block: ScoringBlock, index: ProfileIndex, linear: bool, least: float, among: np.ndarray | None
+) -> Hits:
+    """The similarities of at least `least`, of all articles or those that `among` marks."""
+    numbers, sets = block.numbers, block.sets
+    norms = block.diagonal_norms if linear else block.norms
+    if among is not None:
+        chosen = np.flatnonzero(among[numbers])
+        numbers, sets, norms = numbers[chosen], sets.take(chosen), norms[chosen]
+    scores = similarities(sets, index, norms)
+    kept = scores.similarity >= least
+    articles = numbers[ragged.owners(scores.starts)]
+    return Hits(articles[kept], scores.cluster[kept], scores.similarity[kept])
+
+
+def matrices(block: TermBlock, articles: np.ndarray) -> list[Profiles]:
+    """Each article's S as a profile, so that similarity to it is the cosine (9)."""
+    found = []
+    for article in articles:
+        parts = []
+        for run in postings(block.sets.take(np.array([article])), block.owned):
+            ones = np.ones(len(run.first), np.int32)
+            parts.append(Profiles(1, run.first, run.second, ones - 1, run.counts, ones, ones))
+        found.append(joined(parts))
+    return found

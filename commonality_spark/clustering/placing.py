@@ -1,0 +1,30 @@
+"""The last step of every method: broadcast the placer, and place all articles."""
+
+import numpy as np
+
+from commonality_spark.clustering.result import NO_ARTICLE, Clustering
+from commonality_spark.core.placement import Placement
+from commonality_spark.core.placer import Placer
+from commonality_spark.engine.engine import Engine
+from commonality_spark.indexing.index import Index, IndexedBlock
+
+
+def place_all(engine: Engine, index: Index, placer: Placer) -> Placement:
+    """In the order of the articles' numbers."""
+    with engine.share(placer) as shared, engine.share(index.days) as days:
+        numbers, parts = zip(*index.blocks.map(_place, shared, days).collect(), strict=True)
+    return Placement.concatenate(parts).take(np.argsort(np.concatenate(numbers)))
+
+
+def flat_clustering(engine: Engine, index: Index, placer: Placer) -> Clustering:
+    """With no copies marked, and each cluster its own parent."""
+    with engine.stage("place"):
+        placement = place_all(engine, index, placer)
+    no_copies = np.full(len(index), NO_ARTICLE, np.int32)
+    return Clustering(
+        placer, placement, no_copies, np.arange(placer.profiles.count, dtype=np.int32)
+    )
+
+
+def _place(block: IndexedBlock, placer: Placer, days: np.ndarray) -> tuple[np.ndarray, Placement]:
+    return block.numbers, placer.place(block.sentences, block.hashes, days[block.numbers])
