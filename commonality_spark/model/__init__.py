@@ -1,0 +1,1 @@
+"""What a run keeps to place and explain articles later. No Spark."""
