@@ -2,6 +2,7 @@
 
 from contextlib import nullcontext
 from functools import reduce
+from itertools import chain
 
 from commonality_spark.engine.engine import Engine
 
@@ -27,9 +28,12 @@ class InlineBlocks:
         values = [item.value if isinstance(item, InlineShared) else item for item in arguments]
         return InlineBlocks(self.engine, [function(block, *values) for block in self.blocks])
 
+    def flat_map(self, function, *arguments):
+        return InlineBlocks(self.engine, chain.from_iterable(self.map(function, *arguments).blocks))
+
     def exchange(self, split, count, *arguments):
         pieces = self.map(split, count, *arguments).blocks
-        return InlineBlocks(self.engine, map(list, zip(*pieces, strict=True)))
+        return InlineBlocks(self.engine, ([row[i] for row in pieces] for i in range(count)))
 
     def keep(self):
         return self
@@ -60,3 +64,6 @@ class InlineEngine(Engine):
 
     def share(self, value):
         return InlineShared(value)
+
+    def _counters(self):
+        return 0, 0

@@ -1,12 +1,13 @@
 """A distributed collection with one value, a few flat arrays or an Arrow table, a partition."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from functools import partial
+from functools import partial, reduce
+from operator import itemgetter
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
-from commonality_spark.errors import InputError
+from commonality_spark.engine.failures import input_errors_marked
+from commonality_spark.engine.parcels import Parcel, pack
 
 if TYPE_CHECKING:
     from pyspark import RDD, Broadcast
@@ -15,6 +16,9 @@ if TYPE_CHECKING:
 
 Block = TypeVar("Block")
 Result = TypeVar("Result")
+
+_Addressed = tuple[int, tuple[tuple[int, int], Parcel]]  # target, (source, piece)
+_MERGED_ON_DRIVER = 8
 
 
 class Shared(Generic[Block]):
@@ -43,6 +47,7 @@ class Blocks(Generic[Block]):
     def __init__(self, engine: "Engine", rdd: "RDD[Block]") -> None:
         self.engine = engine
         self.rdd = rdd
+        self._release: Callable[[], None] | None = None
 
     def __len__(self) -> int:
         return self.rdd.getNumPartitions()
@@ -51,57 +56,107 @@ class Blocks(Generic[Block]):
         """`function(block, *arguments)`. It must be a module's own, so that it pickles by name."""
         return Blocks(self.engine, self.rdd.map(partial(_call, function, arguments)))
 
+    def flat_map(
+        self, function: Callable[..., Iterable[Result]], *arguments: Any
+    ) -> "Blocks[Result]":
+        """As `map`, for a generator: a partition then streams any number of blocks."""
+        return Blocks(self.engine, self.rdd.flatMap(partial(_stream, function, arguments)))
+
     def exchange(
         self, split: Callable[..., Sequence[Result]], count: int, *arguments: Any
     ) -> "Blocks[list[Result]]":
         """A shuffle. `split(block, count, *arguments)` gives `count` pieces; block i gets piece i
         of every source, in the sources' order."""
-        pieces = self.map(split, count, *arguments).rdd.mapPartitionsWithIndex(_address)
+        address = partial(_address, self.engine.scratch("shuffle"))
+        pieces = self.map(split, count, *arguments).rdd.mapPartitionsWithIndex(address)
         return Blocks(self.engine, pieces.partitionBy(count, int).mapPartitions(_gather))
 
     def keep(self) -> "Blocks[Block]":
         """Cache the blocks when they are first computed, until `release` or the engine's end."""
-        self.engine.cache(self.rdd)
+        if self._release is None:
+            folder = self.engine.scratch("cache")
+            if folder is None:
+                self._release = self.engine.cache(self.rdd)
+            else:
+                parcels = self.rdd.flatMap(partial(_pack_one, folder))
+                self._release = self.engine.cache(parcels, folder)
+                self.rdd = parcels.map(_open_mapped)
         return self
 
     def release(self) -> None:
-        self.rdd.unpersist()
+        if self._release:
+            self._release()
 
     def collect(self) -> list[Block]:
-        with self.engine.job():
-            return self.rdd.collect()
+        return list(self._fetched())
 
     def reduce(self, merge: Callable[[Block, Block], Block]) -> Block:
         """Merge all blocks, in any order; many are first merged on the executors."""
-        with self.engine.job():
-            return self.rdd.treeReduce(merge, depth=2 if len(self) > 8 else 1)
+        blocks = self
+        if len(self) > _MERGED_ON_DRIVER:
+            groups = max(round(len(self) ** 0.5), 2)
+            deal = partial(_deal, self.engine.scratch("shuffle"), groups)
+            dealt = self.rdd.mapPartitionsWithIndex(deal).partitionBy(groups, int)
+            blocks = Blocks(self.engine, dealt.mapPartitions(partial(_merge, merge)))
+        return reduce(merge, blocks._fetched())
+
+    def _fetched(self) -> Iterator[Block]:
+        folder = self.engine.scratch("result")
+        try:
+            with self.engine.job():
+                parcels = self.rdd.flatMap(partial(_pack_one, folder)).collect()
+            parcels.reverse()
+            while parcels:
+                yield parcels.pop().open()
+        finally:
+            self.engine.discard(folder)
+
+
+def _values(arguments: tuple[Any, ...]) -> Iterator[Any]:
+    return (item.broadcast.value if isinstance(item, Shared) else item for item in arguments)
 
 
 def _call(function: Callable[..., Result], arguments: tuple[Any, ...], block: Any) -> Result:
-    values = (item.broadcast.value if isinstance(item, Shared) else item for item in arguments)
-    try:
-        return function(block, *values)
-    except InputError as error:
-        # Only a traceback's text crosses the JVM.
-        raise RuntimeError(f"InputError<{str(error).encode().hex()}>") from error
+    with input_errors_marked():
+        return function(block, *_values(arguments))
 
 
-@contextmanager
-def input_errors_restored() -> Iterator[None]:
-    try:
-        yield
-    except Exception as error:
-        if found := re.search(r"InputError<([0-9a-f]+)>", str(error)):
-            raise InputError(bytes.fromhex(found[1]).decode()) from None
-        raise
+def _stream(
+    function: Callable[..., Iterable[Result]], arguments: tuple[Any, ...], block: Any
+) -> Iterator[Result]:
+    with input_errors_marked():
+        yield from function(block, *_values(arguments))
 
 
-def _address(source: int, blocks: Iterable[Sequence[Any]]) -> Iterator[tuple[int, Any]]:
-    for pieces in blocks:
-        for target, piece in enumerate(pieces):
-            yield target, (source, piece)
+def _pack_one(folder: Path | None, block: Any) -> list[Parcel]:
+    return pack([block], folder)
 
 
-def _gather(records: Iterable[tuple[int, Any]]) -> Iterator[list[Any]]:
-    by_source = dict(addressed for _, addressed in records)
-    yield [by_source[source] for source in sorted(by_source)]
+def _open_mapped(parcel: Parcel) -> Any:
+    return parcel.open(mapped=True)
+
+
+def _address(
+    folder: Path | None, partition: int, blocks: Iterable[Sequence[Any]]
+) -> Iterator[_Addressed]:
+    for position, pieces in enumerate(blocks):
+        for target, parcel in enumerate(pack(pieces, folder)):
+            yield target, ((partition, position), parcel)
+
+
+def _gather(records: Iterable[_Addressed]) -> Iterator[list[Any]]:
+    by_source = sorted((record for _, record in records), key=itemgetter(0), reverse=True)
+    yield [by_source.pop()[1].open() for _ in range(len(by_source))]
+
+
+def _deal(
+    folder: Path | None, groups: int, partition: int, blocks: Iterable[Any]
+) -> Iterator[tuple[int, Parcel]]:
+    for block in blocks:
+        yield partition % groups, pack([block], folder)[0]
+
+
+def _merge(merge: Callable[[Any, Any], Any], dealt: Iterable[tuple[int, Parcel]]) -> Iterator[Any]:
+    blocks = (parcel.open() for _, parcel in dealt)
+    for first in blocks:  # none, if the group's partitions were empty
+        yield reduce(merge, blocks, first)

@@ -1,15 +1,19 @@
 """One run's use of Spark: its blocks, broadcasts, caches and timed stages."""
 
+import shutil
 import time
-from collections.abc import Iterator, Sequence
+import uuid
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from commonality_spark.engine import launch
-from commonality_spark.engine.blocks import Blocks, Shared, input_errors_restored
+from commonality_spark.engine.blocks import Blocks, Shared
+from commonality_spark.engine.failures import failures_explained
 from commonality_spark.engine.progress import logged_stage
 
 if TYPE_CHECKING:
@@ -35,11 +39,12 @@ class Engine:
         self.seconds: dict[str, float] = {}
         self._context = context
         self._spark = spark
-        self._shared: list[Shared[Any]] = []
-        self._cached: list[RDD[Any]] = []
+        self._made = ExitStack()
+        self._shuffles: list[Path] = []
         self._opened = time.perf_counter()
-        self._jobs = 0
         self._job_seconds = 0.0
+        # A context that is starting for this engine has done nothing yet.
+        self._before = (0, 0) if isinstance(context, Future) else self._counters()
 
     @cached_property
     def context(self) -> "SparkContext":
@@ -50,7 +55,8 @@ class Engine:
         """Spark SQL takes seconds to start, so only DataFrames and tables ask for it."""
         from pyspark.sql import SparkSession
 
-        return self._spark or SparkSession.getActiveSession() or SparkSession(self.context)
+        context = self.context
+        return self._spark or SparkSession.getActiveSession() or SparkSession(context)
 
     @cached_property
     def cores(self) -> int:
@@ -70,27 +76,49 @@ class Engine:
         }
 
     def usage(self) -> Usage:
-        return Usage(self._jobs, 0, time.perf_counter() - self._opened - self._job_seconds)
+        jobs, shuffled = self._counters()
+        filed = sum(file.stat().st_size for folder in self._shuffles for file in folder.glob("*"))
+        return Usage(
+            jobs - self._before[0],
+            shuffled - self._before[1] + filed,
+            round(time.perf_counter() - self._opened - self._job_seconds, 3),
+        )
 
     def distribute(self, blocks: Sequence[Value]) -> Blocks[Value]:
         return Blocks(self, self.context.parallelize(blocks, len(blocks)))
 
     def share(self, value: Value) -> Shared[Value]:
-        self._shared.append(Shared(self.context.broadcast(value)))
-        return self._shared[-1]
+        return self._made.enter_context(Shared(self.context.broadcast(value)))
 
-    def cache(self, rdd: "RDD[Any]") -> None:
+    def cache(self, rdd: "RDD[Any]", folder: Path | None = None) -> Callable[[], None]:
+        """Persist it, and return what frees it together with the files that it names."""
         from pyspark import StorageLevel
 
-        self._cached.append(rdd.persist(StorageLevel.DISK_ONLY))
+        rdd.persist(StorageLevel.MEMORY_AND_DISK if folder else StorageLevel.DISK_ONLY)
+        cached = self._made.enter_context(ExitStack())
+        cached.callback(self.discard, folder)
+        cached.callback(rdd.unpersist, blocking=folder is not None)
+        return cached.close
+
+    def scratch(self, purpose: str) -> Path | None:
+        """A new folder's name, if executors share the driver's disk and need not encrypt."""
+        if self._scratch is None:
+            return None
+        folder = self._scratch / f"{purpose}-{uuid.uuid4().hex[:12]}"
+        if purpose == "shuffle":
+            self._shuffles.append(folder)
+        return folder
+
+    def discard(self, folder: Path | None) -> None:
+        if folder is not None:
+            shutil.rmtree(folder, ignore_errors=True)
 
     @contextmanager
     def job(self) -> Iterator[None]:
-        """Around every Spark action: counts it, and lets an executor's InputError through."""
+        """Around every Spark action: times it, and lets an executor's InputError through."""
         started = time.perf_counter()
-        with input_errors_restored():
+        with failures_explained():
             yield
-        self._jobs += 1
         self._job_seconds += time.perf_counter() - started
 
     @contextmanager
@@ -104,7 +132,20 @@ class Engine:
         return self
 
     def __exit__(self, *_: object) -> None:
-        for rdd in self._cached:
-            rdd.unpersist()
-        for shared in self._shared:
-            shared.release()
+        self._made.close()
+
+    @cached_property
+    def _scratch(self) -> Path | None:
+        if not self.is_local or self.context._encryption_enabled:
+            return None
+        # Inside Spark's own folder, which the JVM removes even if this process is killed.
+        root = Path(self.context._temp_dir, f"commonality-{uuid.uuid4().hex[:12]}")
+        self._made.callback(self.discard, root)
+        return root
+
+    def _counters(self) -> tuple[int, int]:
+        """Spark's own totals of jobs and of shuffled bytes."""
+        scala: Any = self.context._jsc.sc()
+        executors = scala.statusStore().executorList(False)
+        shuffled = sum(executors.apply(i).totalShuffleWrite() for i in range(executors.size()))
+        return scala.dagScheduler().numTotalJobs(), shuffled

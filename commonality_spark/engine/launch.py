@@ -1,19 +1,23 @@
-"""Starting a SparkContext, inside spark-submit or with a JVM of its own."""
+"""Starting and stopping a SparkContext, inside spark-submit or with a JVM of its own."""
 
+import atexit
 import os
 import re
 import shutil
+import subprocess
 import sys
 import tempfile
+import threading
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from commonality_spark.errors import InputError
 
 if TYPE_CHECKING:
-    from pyspark import SparkConf, SparkContext
+    from pyspark import SparkContext
 
 # Spark runs one task a core, so a library's own threads would only fight for it.
 _THREAD_VARIABLES = (
@@ -33,9 +37,9 @@ _ONE_MACHINE = {
     "spark.driver.bindAddress": "127.0.0.1",
     "spark.broadcast.compress": "false",
     "spark.shuffle.compress": "false",
-    # The JVM only schedules and copies bytes, which the quick compiler and collector do best.
-    "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData",
 }
+# This JVM only schedules and copies bytes, which the quick compiler and collector do cheapest.
+_JAVA_OPTIONS = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData -Xms512m"
 _MASTER = re.compile(r"local(\[(\*|[1-9]\d*)(,\s*\d+)?\])?|local-cluster\[.+\]|yarn|\w+://.+")
 _INSTALL_JAVA = (
     "Install Java 17 or newer (Debian, Ubuntu: apt install default-jre-headless; "
@@ -47,63 +51,102 @@ def is_local(master: str) -> bool:
     return master.partition("[")[0] == "local"
 
 
-def is_submitted() -> bool:
-    return "PYSPARK_GATEWAY_PORT" in os.environ
-
-
-def submitted() -> "SparkContext":
-    from pyspark import SparkConf, SparkContext
-
-    SparkContext._ensure_initialized()  # only then does a SparkConf hold the submitted settings
-    return SparkContext(conf=_with_defaults(SparkConf(), _EVERYWHERE))
-
-
-def embedded(master: str) -> "Callable[[], SparkContext]":
+def starter(master: str | None) -> "Callable[[], SparkContext]":
     """Check at once what can be checked, and return the slow part."""
+    if "PYSPARK_GATEWAY_PORT" in os.environ:
+        return _submitted
+    master = master or "local[*]"
     if not _MASTER.fullmatch(master):
         raise InputError(
             f'"{master}" is no Spark master. Use local[*], local[4], spark://HOST:7077 or yarn.'
         )
     home = os.environ.get("JAVA_HOME")
-    if not shutil.which("java", path=home and str(Path(home, "bin"))):
+    if not shutil.which("java", path=str(Path(home, "bin")) if home else None):
         where = f"in JAVA_HOME ({home})" if home else "on the PATH"
         raise InputError(f"Spark needs Java, and there is none {where}. {_INSTALL_JAVA}")
-    return partial(_start, master)
+    return partial(_embedded, master)
 
 
-def _start(master: str) -> "SparkContext":
+def stop(context: "SparkContext") -> None:
+    # PySpark would wait half a second for its accumulator server to notice.
+    private: Any = context
+    server, private._accumulatorServer = private._accumulatorServer, None
+    if server:
+        server.handle_error = lambda *_: None  # the JVM is about to hang up on it
+        threading.Thread(target=server.shutdown, daemon=True).start()
+    context.stop()
+
+
+def _submitted() -> "SparkContext":
     from pyspark import SparkConf, SparkContext
 
-    settings = _EVERYWHERE | {"spark.master": master, "spark.ui.enabled": "false"}
-    if is_local(master):
-        settings |= _ONE_MACHINE | {"spark.driver.memory": f"{_heap_megabytes()}m"}
-    conf = SparkConf(loadDefaults=False).setAll(list(settings.items()))
-    context = SparkContext(conf=conf, gateway=SparkContext._gateway or _quiet_gateway(conf))
-    if is_local(master) or "PYSPARK_PYTHON" not in os.environ:
+    SparkContext._ensure_initialized()  # only then does a SparkConf hold the submitted settings
+    python = shutil.which(os.environ.get("PYSPARK_PYTHON", sys.executable))
+    master = SparkConf().get("spark.master", "local[*]")
+    return _context({"spark.master": master}, is_local(master) and python == sys.executable)
+
+
+def _embedded(master: str) -> "SparkContext":
+    from pyspark import SparkContext
+
+    local = is_local(master)
+    if not SparkContext._gateway:
+        SparkContext._ensure_initialized(gateway=_quiet_jvm(local))
+    settings = {"spark.ui.enabled": "false"} | (_ONE_MACHINE if local else {})
+    context = _context(settings, local, master)
+    if "PYSPARK_PYTHON" not in os.environ:
         context.pythonExec = sys.executable
     return context
 
 
-def _quiet_gateway(conf: "SparkConf") -> object:
-    """The JVM's output goes to a nameless file, read only if it fails to start."""
+def _context(
+    defaults: dict[str, str], same_python: bool, master: str | None = None
+) -> "SparkContext":
+    """With `same_python`, workers run this interpreter and find the modules that it finds."""
+    from pyspark import SparkConf, SparkContext
+
+    defaults = _EVERYWHERE | defaults
+    if same_python:
+        defaults["spark.python.daemon.module"] = "commonality_spark.engine.daemon"
+        defaults["spark.executorEnv.PYTHONPATH"] = os.pathsep.join(p or "." for p in sys.path)
+        defaults["spark.executorEnv.PYTHONSAFEPATH"] = "1"
+    conf = SparkConf()
+    for name, value in defaults.items():
+        conf.setIfMissing(name, value)
+    context = SparkContext(master, conf=conf)
+    if same_python:
+        context.pythonExec = sys.executable
+    return context
+
+
+def _quiet_jvm(local: bool) -> Any:
+    """Its output goes to a nameless file, which is read only if it fails to start."""
+    from pyspark import SparkConf
     from pyspark.java_gateway import launch_gateway
 
+    conf = SparkConf(loadDefaults=False).setAppName("commonality")
+    conf.set("spark.driver.memory", f"{_heap_megabytes()}m")
+    if local:
+        os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
+        conf.set("spark.driver.extraJavaOptions", _JAVA_OPTIONS)
     with tempfile.TemporaryFile("a+") as output:
         try:
-            return launch_gateway(conf, {"stdout": output, "stderr": output})
+            gateway = launch_gateway(conf, {"stdout": output, "stderr": output})
         except RuntimeError as error:
             output.seek(0)
             said = " ".join(output.read().split())[:300]
             raise InputError(f"Spark did not start ({said}). {_INSTALL_JAVA}") from error
+    atexit.register(_await_exit, gateway.proc)
+    return gateway
+
+
+def _await_exit(jvm: "subprocess.Popen[bytes]") -> None:
+    """It ends when its input closes, and only then removes its temporary folders."""
+    with suppress(subprocess.TimeoutExpired):
+        jvm.communicate(timeout=10)
 
 
 def _heap_megabytes() -> int:
     """A limit, not a reservation: a quarter of the machine, from 1 to 4 GB."""
     machine = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") >> 20
     return min(max(machine // 4, 1024), 4096)
-
-
-def _with_defaults(conf: "SparkConf", defaults: dict[str, str]) -> "SparkConf":
-    for name, value in defaults.items():
-        conf.setIfMissing(name, value)
-    return conf

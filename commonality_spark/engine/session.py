@@ -60,11 +60,11 @@ def _refuse_connect(is_connect: bool) -> None:
 
 @contextmanager
 def _own_context(master: str | None) -> "Iterator[Future[SparkContext]]":
-    start = launch.submitted if launch.is_submitted() else launch.embedded(master or "local[*]")
+    start = launch.starter(master)
     with ThreadPoolExecutor(1) as background:
         starting = background.submit(start)
         try:
             yield starting
         finally:
             if starting.exception() is None:
-                starting.result().stop()
+                launch.stop(starting.result())
