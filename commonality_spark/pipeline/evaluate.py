@@ -1,0 +1,63 @@
+"""Scoring a written result against an archive's labels."""
+
+from dataclasses import dataclass
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from commonality_spark.errors import InputError
+from commonality_spark.evaluation.clusters import ClusterScores, score_clusters
+from commonality_spark.evaluation.labels import LabelScores, score_labels
+from commonality_spark.ingest.archive import Archive
+from commonality_spark.store.reading import Run
+
+_ANSWERS = ("id", "cluster", "label", "input_label", "parent_labels")
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    scores: ClusterScores | LabelScores
+    without_label: int  # the result's articles that the input gives no label
+    not_in_result: int  # the input's labelled articles that the result lacks
+
+
+def evaluate(result: Run, archive: Archive) -> Evaluation:
+    """Predicted labels are scored as labels, and anything else as a clustering."""
+    truth = pa.concat_tables(archive.articles.map(_labels).collect())
+    if not len(truth):
+        raise InputError(
+            "The input has no labels to score against. Name their column with --label-column."
+        )
+    answers = pa.concat_tables(
+        part.select([name for name in _ANSWERS if name in part.column_names])
+        for part in result.tables("assignments")
+    )
+    rows = pc.index_in(answers["id"], truth["id"].combine_chunks())
+    scored, labels = answers.filter(rows.is_valid()), truth["label"].take(rows.drop_null())
+    if not len(scored):
+        raise InputError(
+            f"No labelled article of the input is in {result.uri}. "
+            "Give the input that it was made from, with the same --id-column."
+        )
+    scores: ClusterScores | LabelScores
+    if _predicts_labels(result, scored):
+        has_parents = "parent_labels" in scored.column_names
+        parents = scored["parent_labels"].to_pylist() if has_parents else None
+        scores = score_labels(labels.to_pylist(), scored["label"].to_pylist(), parents)
+    else:
+        events = pc.rank(labels.combine_chunks(), tiebreaker="dense").to_numpy()
+        scores = score_clusters(events, scored["cluster"].fill_null(-1).to_numpy())
+    return Evaluation(scores, len(answers) - len(scored), len(truth) - len(scored))
+
+
+def _labels(articles: pa.Table) -> pa.Table:
+    return articles.select(["id", "label"]).drop_null()
+
+
+def _predicts_labels(result: Run, answers: pa.Table) -> bool:
+    """`label` may instead be the input's own, kept, or the name of a cluster that rules match."""
+    columns = set(answers.column_names)
+    if "parent_labels" in columns:
+        return "cluster" not in columns
+    kept = map(str.lower, result.manifest["settings"]["input"]["keep_columns"])
+    return "input_label" in columns or ("label" in columns and "label" not in kept)
