@@ -8,6 +8,7 @@ import re
 import shutil
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from stat import S_ISDIR
@@ -56,7 +57,7 @@ class Files(ABC):
 
     @abstractmethod
     def rename(self, source: str, target: str) -> None:
-        """Move a folder; FileExistsError if the target holds anything."""
+        """FileExistsError if the target is a file, or a folder that holds anything."""
 
     @abstractmethod
     def replace(self, source: str, target: str) -> None:
@@ -97,7 +98,8 @@ class LocalFiles(Files):
             status = os.stat(path)  # noqa: PTH116
         except (FileNotFoundError, NotADirectoryError):
             return None
-        return Entry(path, S_ISDIR(status.st_mode), status.st_size, status.st_mtime_ns)
+        changed = status.st_mtime_ns + status.st_ctime_ns  # a copy can keep the first
+        return Entry(path, S_ISDIR(status.st_mode), status.st_size, changed)
 
     def entries(self, uri: str) -> list[Entry]:
         folder = local_path(uri)
@@ -126,12 +128,20 @@ class LocalFiles(Files):
 
     def rename(self, source: str, target: str) -> None:
         local_path(target).parent.mkdir(parents=True, exist_ok=True)
+        if local_path(target).is_file():
+            raise FileExistsError(target)
         try:
             local_path(source).rename(local_path(target))
         except OSError as error:
             if error.errno in (errno.ENOTEMPTY, errno.ENOTDIR):
                 raise FileExistsError(target) from error
             raise
+        with suppress(OSError):  # not every file system can flush a folder
+            folder = os.open(local_path(target).parent, os.O_RDONLY)
+            try:
+                os.fsync(folder)
+            finally:
+                os.close(folder)
 
     def replace(self, source: str, target: str) -> None:
         local_path(source).replace(local_path(target))

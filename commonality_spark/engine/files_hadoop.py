@@ -82,7 +82,6 @@ class HadoopFiles(Files):
     def rename(self, source: str, target: str) -> None:
         with _os_errors():
             self._system.mkdirs(self._path(target).getParent())
-        # Unlike a plain overwrite, this one refuses a folder that holds anything.
         try:
             if self.exists(target) and (self.entries(target) or not self.is_dir(target)):
                 raise FileExistsError(target)
@@ -97,15 +96,16 @@ class HadoopFiles(Files):
 
     def _move(self, source: str, target: str) -> None:
         """FileSystem's public rename would move a folder *into* one that a rival has just made.
-        The form with options, which FileContext calls, does not; it is protected, but unlike
-        FileContext it exists for every scheme."""
-        jvm, gateway = self._context._jvm, self._context._gateway
+        The form with options does not: on HDFS it is the one atomic call that FileContext makes,
+        and unlike FileContext it exists for every scheme. Resolving sees through viewfs."""
         rename = getattr(self._hadoop, "Options$Rename")
-        options = gateway.new_array(rename, 1)
+        options = self._context._gateway.new_array(rename, 1)
         options[0] = rename.OVERWRITE
-        paths = (self._system.makeQualified(self._path(uri)) for uri in (source, target))
         with _os_errors():
-            jvm.org.apache.hadoop.fs.FileUtil.rename(self._system, *paths, options)
+            start, end = self._system.resolvePath(self._path(source)), self._path(target)
+            end = self._path(self._system.resolvePath(end.getParent()), end.getName())
+            system = start.getFileSystem(self._configuration)
+            self._hadoop.FileUtil.rename(system, start, end, options)
 
     def delete(self, uri: str) -> None:
         with _os_errors():

@@ -4,7 +4,7 @@ Spark SQL takes seconds to start, so nothing here uses it for local files.
 """
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 from uuid import uuid4
 
@@ -16,7 +16,7 @@ from commonality_spark.engine.files import LocalFiles, files_for, join, local_pa
 from commonality_spark.errors import InputError
 
 if TYPE_CHECKING:
-    from pyspark.sql import DataFrame, SparkSession
+    from pyspark.sql import Column, DataFrame, SparkSession
 
     from commonality_spark.engine.engine import Engine
 
@@ -26,7 +26,7 @@ Lines = tuple[int, Iterator[bytes]]  # a partition's index, and its lines
 
 def parquet_bytes(table: pa.Table) -> bytes:
     sink = pa.BufferOutputStream()
-    pq.write_table(table, sink, compression="zstd")
+    pq.write_table(table, sink, compression="zstd", write_page_checksum=True)
     return sink.getvalue().to_pybytes()
 
 
@@ -76,16 +76,21 @@ def _rows(table: pa.Table, names: list[str]) -> list[tuple[Any, ...]]:
     return list(zip(*(table[name].to_pylist() for name in names), strict=True))
 
 
-def json_lines(engine: "Engine", frame: "DataFrame") -> Blocks[Lines]:
-    """Each row as a JSON object. The blocks hold iterators: map them before anything else."""
+def column(frame: "DataFrame", name: str) -> "Column":
+    return frame["`" + name.replace("`", "``") + "`"]
+
+
+def json_lines(engine: "Engine", frame: "DataFrame", wanted: Container[str]) -> Blocks[Lines]:
+    """Each row as a JSON object, with null in the columns not wanted, which Spark then does not
+    read. The blocks hold iterators: map them before anything else."""
     from pyspark.sql import functions
 
-    columns = [
-        frame[f"`{name.replace('`', '``')}`"].cast("string").alias(name)
-        if kind == "binary"
-        else frame[f"`{name.replace('`', '``')}`"]
-        for name, kind in frame.dtypes
-    ]
+    def value(name: str, kind: str) -> "Column":
+        if name not in wanted:
+            return functions.lit(None).cast("string")
+        return column(frame, name).cast("string") if kind == "binary" else column(frame, name)
+
+    columns = [value(name, kind).alias(name) for name, kind in frame.dtypes]
     options = {"ignoreNullFields": "false", "timeZone": "UTC"}
     return _lines(engine, frame.select(functions.to_json(functions.struct(*columns), options)))
 

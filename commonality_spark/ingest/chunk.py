@@ -1,0 +1,68 @@
+"""Articles as a task leaves them, each chunk with a summary that the driver may hold."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+from xxhash import xxh3_128_intdigest
+
+from commonality_spark.ingest.archive import ARTICLE_SCHEMA
+from commonality_spark.ingest.findings import Findings, Place
+from commonality_spark.ingest.rows import Row
+
+_LEDGER = pa.schema(
+    {
+        **{"id": pa.string(), "date": pa.int32(), "made_id": pa.bool_(), "version": pa.int64()},
+        **{"length": pa.int32(), "content_hash": pa.uint64(), "other_hash": pa.uint64()},
+        **{"title_hash": pa.uint32(), "opening_hash": pa.uint32(), "size": pa.int32()},
+        **{"place": pa.int32(), "row": pa.int64()},
+    }
+)
+
+
+@dataclass(frozen=True)
+class Summary:
+    key: int  # a hash of its rows: read again after a failure, changed input has no numbers
+    ledger: pa.Table  # a row an article, without its text
+    places: list[Place]  # what the ledger's `place` indexes
+    findings: Findings
+
+
+@dataclass(frozen=True)
+class Chunk:
+    articles: pa.Table  # not yet numbered
+    summary: Summary
+
+
+class ChunkBuilder:
+    def __init__(self, schema: pa.Schema) -> None:
+        self.size = 0
+        self.findings = Findings()
+        self._schema = schema
+        self._rows: list[Row] = []
+        self._numbers: list[int] = []
+        self._place_indexes: list[int] = []
+        self._places: dict[Place, int] = {}
+
+    def add(self, row: Row, place: Place, number: int) -> None:
+        self.size += row.size
+        self._rows.append(row)
+        self._numbers.append(number)
+        self._place_indexes.append(self._places.setdefault(place, len(self._places)))
+
+    def chunk(self) -> Chunk:
+        values = dict(zip(Row._fields, zip(*self._rows, strict=True), strict=False))
+        kept = dict(enumerate(zip(*values.get("kept", ()), strict=True), len(ARTICLE_SCHEMA)))
+        columns = {
+            column.name: pa.array(kept.get(index) or values.get(column.name, ()), column.type)
+            for index, column in enumerate(self._schema)
+            if column.name != "number"
+        }
+        values |= {"place": tuple(self._place_indexes), "row": tuple(self._numbers)}
+        ledger = pa.table(
+            [pa.array(values.get(f.name, ()), f.type) for f in _LEDGER], _LEDGER.names
+        )
+        identity = [np.asarray(ledger[name]).tobytes() for name in ("content_hash", "other_hash")]
+        position = repr((self._places, self._numbers[:1])).encode(errors="replace")
+        key = xxh3_128_intdigest(b"".join([*identity, position]))
+        return Chunk(pa.table(columns), Summary(key, ledger, list(self._places), self.findings))

@@ -1,0 +1,93 @@
+"""A date, however it is spelt, as seconds from 1970 in UTC. Never by the machine's zone."""
+
+import re
+from datetime import UTC, date, datetime, timedelta
+from decimal import Decimal
+from functools import lru_cache
+
+from dateutil import parser
+
+from commonality_spark.errors import InputError
+from commonality_spark.settings.input import AUTO
+
+DAY_SECONDS = 86_400
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_YEARS = range(1600, 2200)  # outside them, a date is a placeholder or a slip
+_NUMBER = re.compile(r"-?(\d+)(\.\d*)?")
+_COMPACT = re.compile(r"(1[89]|20)\d\d[01]\d[0-3]\d(\d{4}|\d{6})?")  # 20240131, 202401311200
+_DAY_AND_MONTH = re.compile(r"(?<![\d:./-])(\d\d?)([./-]) ?(\d\d?)\2 ?(?:\d\d){1,2}(?!\d)")
+_CJK_DAY = re.compile(r"(\d+) ?[年년] ?(\d+) ?[月월] ?(\d+) ?[日일]")
+_BEFORE_OFFSET = re.compile(r"(?:GMT|UTC)(?=[+-]\d)")  # dateutil would invert the sign
+_ZONE_HOURS = {
+    **{"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7},
+    **{"BST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "MSK": 3, "HKT": 8, "SGT": 8},
+    **{"JST": 9, "KST": 9, "AEST": 10, "AEDT": 11},
+}
+
+
+def seconds_of(value: object, order: str) -> int | None:
+    """None if it is no date. A time without a zone is taken as written."""
+    if isinstance(value, str | int | float | Decimal):
+        return _from_text(str(value).strip(), order)
+    if isinstance(value, datetime):
+        return _seconds(value)
+    if isinstance(value, date):
+        return _seconds(datetime(value.year, value.month, value.day))
+    return None
+
+
+def day_number(day: date) -> int:
+    return (day - _EPOCH.date()).days
+
+
+def _seconds(moment: datetime | None) -> int | None:
+    if moment is None or moment.year not in _YEARS:
+        return None
+    return (moment.replace(tzinfo=moment.tzinfo or UTC) - _EPOCH) // timedelta(seconds=1)
+
+
+@lru_cache(maxsize=1 << 14)
+def _from_text(text: str, order: str) -> int | None:
+    try:
+        if number := _NUMBER.fullmatch(text):
+            compact = _COMPACT.fullmatch(number[1])
+            return _seconds(_spelt(number[1], order) if compact else _epoch(text, len(number[1])))
+        return _seconds(_spelt(text, order)) if len(text) < 100 else None
+    except (ValueError, ArithmeticError):
+        return None
+
+
+def _epoch(text: str, digits: int) -> datetime | None:
+    """Seconds have 9 or 10 digits from 1973 on, milliseconds 12 or 13, and so on."""
+    if digits < 9 or digits % 3 == 2:
+        return None
+    return _EPOCH + timedelta(seconds=float(text) // 1000 ** ((digits - 9) // 3))
+
+
+def _spelt(text: str, order: str) -> datetime | None:
+    if text[4:5] == "-":
+        try:
+            return datetime.fromisoformat(text)  # the same answer, a hundred times as fast
+        except ValueError:
+            pass
+    numeric = _DAY_AND_MONTH.search(text)
+    if numeric and order == AUTO:
+        first, second = int(numeric[1]), int(numeric[3])
+        if first != second and 1 <= min(first, second) <= max(first, second) <= 12:
+            raise InputError(
+                f'The date "{text}" could have its day or its month first. Pass --date-order dmy'
+                " or --date-order mdy."
+            )
+    text = _BEFORE_OFFSET.sub("", _CJK_DAY.sub(r"\1-\2-\3 ", text))
+
+    def parse(default: datetime) -> datetime:
+        day_first, year_first = bool(numeric) and order == "dmy", order == "ymd"
+        return parser.parse(text, default, dayfirst=day_first, yearfirst=year_first, tzinfos=_zone)
+
+    # dateutil fills in what is missing, and a month alone is not a day.
+    moment = parse(datetime(1, 1, 1))
+    return moment if moment.day > 1 or parse(datetime(1, 1, 2)) == moment else None
+
+
+def _zone(name: str | None, offset: int | None) -> int:
+    return 3600 * _ZONE_HOURS.get(name or "", 0) if offset is None else offset

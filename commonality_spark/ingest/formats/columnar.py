@@ -1,0 +1,75 @@
+"""Parquet, ORC and Arrow tables."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from commonality_spark.ingest.columns import layout_of
+from commonality_spark.ingest.formats.piece import Piece, Records
+from commonality_spark.settings.input import InputSettings
+
+_BATCH_ROWS = 1024
+
+
+def read_parquet(piece: Piece, settings: InputSettings) -> Records:
+    with pq.ParquetFile(_source(piece), coerce_int96_timestamp_unit="us") as file:
+        rows = [file.metadata.row_group(group).num_rows for group in range(file.num_row_groups)]
+        if groups := _groups_in(piece, rows):
+            names = _needed(file.schema_arrow.names, settings)
+            batches = file.iter_batches(_BATCH_ROWS, groups, names, use_threads=False)
+            yield from _records(batches, file.schema_arrow.names)
+
+
+def read_orc(piece: Piece, settings: InputSettings) -> Records:
+    from pyarrow import orc
+
+    file = orc.ORCFile(_source(piece))
+    names = _needed(file.schema.names, settings)
+    stripes = _groups_in(piece, [1] * file.nstripes)
+    yield from _records((file.read_stripe(stripe, names) for stripe in stripes), file.schema.names)
+
+
+def read_arrow(piece: Piece, settings: InputSettings) -> Records:
+    names = piece.content.column_names
+    return _records(piece.content.select(_needed(names, settings)).to_batches(), names)
+
+
+def _source(piece: Piece) -> str | pa.BufferReader:
+    if piece.content is None and piece.file.compression is None:
+        return piece.file.uri
+    with piece.open() as stream:
+        return pa.BufferReader(stream.read())
+
+
+def _groups_in(piece: Piece, rows: Sequence[int]) -> list[int]:
+    """Those whose middle row would be in the piece, were rows spread evenly over the file."""
+    middles = (np.cumsum(rows) - np.divide(rows, 2)) * piece.file.size / (sum(rows) + 1)
+    return np.flatnonzero((middles >= piece.start) & (middles < (piece.end or np.inf))).tolist()
+
+
+def _needed(names: list[str], settings: InputSettings) -> list[str]:
+    layout = layout_of(tuple(names), settings)
+    return [name for name in names if name in layout.names or not layout.has_text]
+
+
+def _records(batches: Iterable[pa.RecordBatch], names: list[str]) -> Records:
+    """With the columns not read as nulls, for messages to list."""
+    row = 0
+    for batch in batches:
+        unread = dict.fromkeys(names)
+        for start in range(0, len(batch), _BATCH_ROWS):
+            part = batch.slice(start, _BATCH_ROWS)
+            read = part.schema.names
+            for values in zip(*map(_values, part.columns), strict=True):
+                row += 1
+                record = unread.copy()
+                record.update(zip(read, values, strict=True))
+                yield row, record
+
+
+def _values(column: pa.Array) -> list[object]:
+    if pa.types.is_timestamp(column.type):  # nanoseconds would need pandas
+        column = column.cast(pa.timestamp("us", column.type.tz and "+00:00"), safe=False)
+    return column.to_pylist()

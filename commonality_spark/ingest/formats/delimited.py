@@ -1,0 +1,124 @@
+"""CSV and TSV. Python's reader, because it is the one that notices an unclosed quote."""
+
+import csv
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+from commonality_spark.errors import InputError
+from commonality_spark.ingest.columns import layout_of
+from commonality_spark.ingest.formats.piece import BadRow, Piece, Records, undecodable
+from commonality_spark.settings.input import InputSettings
+
+_HEADER_WITHIN_LINES = 30
+_LONGEST_HEADER = 20_000
+_LONGEST_CELL = 1 << 28
+
+
+@dataclass(frozen=True)
+class _Header:
+    line: int
+    names: tuple[str, ...]
+    dialect: dict[str, Any]
+
+
+class _Lines:
+    """Remembers a record's lines, so that an unclosed quote cannot swallow the rows after it."""
+
+    def __init__(self, stream: Iterator[str], waiting: list[str]) -> None:
+        self._stream = stream
+        self._waiting = waiting[::-1]
+        self.taken: list[str] = []
+
+    def __iter__(self) -> "_Lines":
+        return self
+
+    def __next__(self) -> str:
+        line = self._waiting.pop() if self._waiting else next(self._stream)
+        self.taken.append(line)
+        return line
+
+    def keep_first_only(self) -> None:
+        self._waiting += self.taken[:0:-1]
+        del self.taken[1:]
+
+
+def read_delimited(piece: Piece, settings: InputSettings) -> Records:
+    csv.field_size_limit(max(_LONGEST_CELL, csv.field_size_limit()))
+    with piece.open_text(settings) as stream:
+        head = list(islice(stream, _HEADER_WITHIN_LINES))
+        if (header := _find_header(head, piece.file.format, settings)) is None:
+            return
+        lines = _Lines(stream, head[header.line :])
+        reader = csv.reader(lines, strict=True, **header.dialect)
+        row = header.line + 1
+        while True:
+            try:
+                record = _record(next(reader), header, lines.taken)
+            except StopIteration:
+                return
+            except csv.Error as error:
+                lines.keep_first_only()
+                record = _misquoted(lines.taken[0], header, error)
+            yield row, record
+            row += len(lines.taken)
+            lines.taken.clear()
+
+
+def _record(cells: list[str], header: _Header, lines: list[str]) -> dict[str, Any] | BadRow | None:
+    names = header.names
+    if not any(map(str.strip, cells)):
+        return None
+    if cells[-1].strip() in ("", names[-1]):  # joined files repeat their header
+        bare = (cell.lstrip("\ufeff").strip('" ') for cell in cells[: len(names)])
+        if tuple(bare) == names:
+            return None
+    if len(cells) < len(names) or any(map(str.strip, cells[len(names) :])):
+        return BadRow(f"{len(cells)} cells under a header of {len(names)}", lines[0])
+    return dict(zip(names, cells, strict=False))
+
+
+def _misquoted(line: str, header: _Header, error: csv.Error) -> dict[str, Any] | BadRow | None:
+    cells = line.rstrip("\r\n").split("\t")
+    if header.dialect["delimiter"] == "\t" and len(cells) == len(header.names):
+        return _record(cells, header, [line])  # in much TSV a quote is only a quote
+    cure = "; pass --csv-escape backslash" if '\\"' in line else ""
+    return BadRow(f"a quote is not closed or not doubled ({error}){cure}", line)
+
+
+def _find_header(head: list[str], format: str, settings: InputSettings) -> _Header | None:
+    """The line that names most of the known columns, text among them; titles may be above it."""
+    headers = [
+        _as_header(number, line, format, settings)
+        for number, line in enumerate(head, 1)
+        if line.strip() and len(line) < _LONGEST_HEADER
+    ]
+    if not (headers := [header for header in headers if header.names]):
+        return None
+
+    def known(header: _Header) -> tuple[bool, int, bool]:
+        layout = layout_of(header.names, settings)
+        return layout.has_text, len(layout.found), sum(map(bool, header.names)) > 1
+
+    header = max(headers, key=known)
+    if problem := undecodable(head[header.line - 1], settings.encoding):
+        raise InputError(f"{problem}.")
+    if not known(header)[0] and (problem := undecodable(head[0], settings.encoding)):
+        raise InputError(f"{problem}.")
+    return header
+
+
+def _as_header(number: int, line: str, format: str, settings: InputSettings) -> _Header:
+    line = line.lstrip("\ufeff").rstrip("\r\n")
+    try:
+        sniffed = csv.Sniffer().sniff(line[:300], delimiters=",;\t|")
+        dialect = {"delimiter": sniffed.delimiter, "skipinitialspace": sniffed.skipinitialspace}
+    except csv.Error:  # one column
+        dialect = {"delimiter": "\t" if format == "tsv" else ","}
+    if settings.csv_escape == "backslash":
+        dialect["escapechar"] = "\\"
+    names = [name.strip() for name in next(csv.reader([line], **dialect), [])]
+    while names and not names[-1]:
+        names.pop()
+    return _Header(number, tuple(names), dialect)

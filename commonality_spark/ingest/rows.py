@@ -1,0 +1,156 @@
+"""One record's values, checked and in the types of an article."""
+
+import json
+import re
+from datetime import date, time
+from decimal import Decimal
+from math import isfinite
+from typing import Any, NamedTuple
+from zlib import crc32
+
+import orjson
+from xxhash import xxh3_64_intdigest
+
+from commonality_spark.ingest.columns import Layout
+from commonality_spark.ingest.dates import DAY_SECONDS, seconds_of
+from commonality_spark.ingest.formats.piece import BadRow, undecodable
+from commonality_spark.settings.input import InputSettings
+
+MAX_ARTICLE_BYTES = 16 << 20
+TOO_LARGE = "too_large"
+_ROW_BYTES = 100  # what a row costs later stages even if it is empty
+_NEVER = -(1 << 62)
+_HOST = re.compile(r"(?i)https?://(?:[^/@]*@)?(?:www\.)?([^/:?#\s]+)")
+
+
+class Row(NamedTuple):
+    """A tuple, since a million are made. The fields after `kept` choose among rows of one id."""
+
+    id: str
+    title: str | None
+    text: str | None
+    sentences: list[list[str]] | None
+    date: int | None  # days from 1970
+    url: str | None
+    source: str | None
+    label: str | None
+    parent: str | None
+    kept: list[str | None]
+    made_id: bool
+    version: int  # seconds from 1970
+    length: int
+    content_hash: int  # of what clustering reads
+    other_hash: int
+    title_hash: int
+    opening_hash: int
+    size: int
+    bad_date: str | None
+
+
+def row_of(
+    record: dict[Any, Any], layout: Layout, settings: InputSettings, folder_day: int | None
+) -> Row:
+    values = map(record.get, layout.names)
+    id, title, text, sentences, dated, updated, url, source, label, parent, *kept = values
+    if not layout.has_text and not layout.found.keys() & {"id", "title", "url"}:
+        raise BadRow("none of an article's columns")
+    id, title, url, label, parent = map(short_text, (id, title, url, label, parent))
+    text = (text if type(text) is str else _body(text)) or None
+    sentences = None if sentences is None else _sentences(sentences)
+    source = short_text(source.get("name", source) if type(source) is dict else source)
+    if source is None and url and (host := _HOST.match(url)):
+        source = host[1].lower()
+    kept = [value if type(value) is str else _as_text(value) for value in kept]
+
+    seconds = None if dated is None else seconds_of(dated, settings.date_order)
+    day = folder_day if seconds is None else seconds // DAY_SECONDS
+    if day is not None and seconds is None:
+        published = day * DAY_SECONDS
+    else:
+        published = _NEVER if seconds is None else seconds
+    changed = None if updated is None else seconds_of(updated, settings.date_order)
+
+    content = _encoded((title, text, sentences, day, url), settings)
+    others = _encoded((id, source, label, parent, *kept), settings)
+    if len(content) + len(others) > MAX_ARTICLE_BYTES:
+        _check_size([title, text, sentences and orjson.dumps(sentences).decode(), *kept])
+    content_hash = xxh3_64_intdigest(content)
+    return Row(
+        *(id or f"{content_hash:016x}", title, text, sentences, day, url, source, label, parent),
+        kept=kept,
+        made_id=id is None,
+        version=changed or published,
+        length=len(content),
+        content_hash=content_hash,
+        other_hash=xxh3_64_intdigest(others),
+        title_hash=crc32(title.encode()) if title else 0,
+        opening_hash=crc32(text[:100].encode() if text else content[:200]),
+        size=len(content) + len(others) + _ROW_BYTES,
+        bad_date=short_text(dated) if seconds is None else None,
+    )
+
+
+def short_text(value: Any) -> str | None:
+    """Without the spaces around it, and None for nothing."""
+    if value is None:
+        return None
+    return (value if type(value) is str else _as_text(value) or "").strip() or None
+
+
+def _as_text(value: Any) -> str | None:
+    match value:
+        case None | str():
+            return value
+        case bool():
+            return str(value).lower()
+        case float() | Decimal() if not isfinite(value):
+            return None
+        case int() | float() | Decimal():  # pandas and spreadsheets turn 7 into 7.0
+            return str(int(value) if value == int(value) else value)
+        case bytes():
+            return value.decode("utf-8", "surrogateescape")
+        case date() | time():
+            return value.isoformat()
+        case list() | dict():
+            return json.dumps(value, ensure_ascii=False, default=str, separators=(",", ":"))
+    return str(value)
+
+
+def _body(value: Any) -> str | None:
+    if type(value) is list and all(type(paragraph) is str for paragraph in value):
+        return "\n\n".join(value)
+    if isinstance(value, bytes) or _as_text(value) is None:
+        return _as_text(value)
+    raise BadRow(f"the text is not a string but {_as_text(value)!s:.40}")
+
+
+def _sentences(value: Any) -> list[list[str]] | None:
+    if type(value) is str:  # as CSV holds it
+        try:
+            value = orjson.loads(value.strip() or "null")
+        except orjson.JSONDecodeError:
+            value = False
+    if value is None or (
+        type(value) is list
+        and all(type(terms) is list and set(map(type, terms)) <= {str} for terms in value)
+    ):
+        return value
+    raise BadRow(
+        "sentences is not a list of lists of strings; to ignore it, pass --sentences-column none"
+    )
+
+
+def _encoded(values: tuple[Any, ...], settings: InputSettings) -> bytes:
+    try:
+        return orjson.dumps(values)
+    except orjson.JSONEncodeError as error:
+        texts = (_as_text(value) or "" for value in values)
+        problems = (undecodable(text, settings.encoding) for text in texts)
+        raise BadRow(next(filter(None, problems), str(error))) from None
+
+
+def _check_size(texts: list[Any]) -> None:
+    size = sum(len(text.encode()) for text in texts if text)
+    if size > MAX_ARTICLE_BYTES:
+        detail = f"{size:,} bytes, and the limit for an article is {MAX_ARTICLE_BYTES:,}"
+        raise BadRow(detail, reason=TOO_LARGE)

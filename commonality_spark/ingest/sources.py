@@ -1,0 +1,120 @@
+"""Every kind of input as pieces in Spark's partitions. Only this transport differs between them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from datetime import timedelta
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pyarrow as pa
+
+from commonality_spark.engine import frames
+from commonality_spark.engine.blocks import Blocks
+from commonality_spark.engine.engine import Engine
+from commonality_spark.errors import InputError
+from commonality_spark.ingest.balance import block_count, plan_tasks
+from commonality_spark.ingest.columns import layout_of, missing_text
+from commonality_spark.ingest.formats.piece import Piece, is_utf8
+from commonality_spark.ingest.listing import TABLE_PREFIX, InputFile, Listing
+from commonality_spark.ingest.window import Window
+from commonality_spark.settings.input import InputSettings
+
+if TYPE_CHECKING:
+    from pyspark.sql import DataFrame
+
+# Through Hadoop a file reaches its task whole, unless Spark's own readers can split it.
+SPLIT_ABOVE_BYTES = 128 << 20
+MAX_WHOLE_BYTES = 1 << 30
+
+
+def listed_pieces(
+    engine: Engine, listing: Listing, settings: InputSettings, window: Window | None
+) -> list[Blocks]:
+    sources: list[Blocks] = [
+        frame_pieces(engine, _table(engine, name), settings, TABLE_PREFIX + name, window)
+        for name in listing.tables
+    ]
+    if local := [file for file in listing.files if file.local]:
+        sources.append(engine.distribute(plan_tasks(local, engine.cores, settings)))
+    whole = {}
+    for file in listing.files:
+        if file.local:
+            continue
+        if file.size > SPLIT_ABOVE_BYTES and (split := _split(engine, file, settings)) is not None:
+            sources.append(split)
+        else:
+            whole[_checked(file).uri] = file
+    if whole:
+        sources.append(frames.whole_files(engine, list(whole)).map(_whole, engine.share(whole)))
+    return sources
+
+
+def frame_pieces(
+    engine: Engine,
+    frame: "DataFrame",
+    settings: InputSettings,
+    name: str,
+    window: Window | None = None,
+) -> Blocks:
+    layout = layout_of(tuple(frame.columns), settings)
+    if not layout.has_text:
+        raise missing_text(name, frame.columns, settings)
+    dated = layout.found.get("date")
+    if dated and window and window.first and dict(frame.dtypes)[dated].startswith(("date", "time")):
+        # Lets Spark skip partitions; the exact test is made on every row anyway.
+        column = frames.column(frame, dated)
+        frame = frame.where(column.isNull() | (column >= window.first - timedelta(days=1)))
+    return frames.json_lines(engine, frame, layout.names).map(_lines, InputFile(name, "jsonl"))
+
+
+def table_pieces(engine: Engine, table: pa.Table) -> Blocks:
+    file = InputFile("The table", "arrow")
+    parts = np.array_split(np.arange(len(table)), block_count(table.nbytes, engine.cores))
+    # A slice would be pickled with all of the table's buffers.
+    return engine.distribute(
+        [[Piece(file, index, content=table.take(rows))] for index, rows in enumerate(parts)]
+    )
+
+
+def _table(engine: Engine, name: str) -> "DataFrame":
+    from pyspark.errors import PySparkException
+
+    try:
+        return engine.spark.table(name)
+    except PySparkException as error:
+        cause = str(error).splitlines()[0]
+        raise InputError(
+            f"The table {name} cannot be read: {cause} Check its name, and that Spark is given"
+            " its catalogue (for Hive, spark.sql.catalogImplementation=hive)."
+        ) from None
+
+
+def _split(engine: Engine, file: InputFile, settings: InputSettings) -> Blocks | None:
+    as_lines = replace(file, format="jsonl")
+    if file.format == "jsonl" and file.compression in (None, "gzip", "bz2") and is_utf8(settings):
+        return frames.text_lines(engine, file.uri).map(_lines, as_lines)
+    if file.format in ("parquet", "orc") and file.compression is None:
+        frame = engine.spark.read.format(file.format).load(frames.literal_pattern(file.uri))
+        layout = layout_of(tuple(frame.columns), settings)
+        return frames.json_lines(engine, frame, layout.names).map(_lines, as_lines)
+    return None
+
+
+def _checked(file: InputFile) -> InputFile:
+    if file.size > MAX_WHOLE_BYTES:
+        raise InputError(
+            f"{file.uri} has {file.size:,} bytes, and away from a local disk such a file is"
+            " limited to 1 GB. Split it, or save it as JSON Lines or Parquet."
+        )
+    if file.uri.rpartition("/")[2].startswith(("_", ".")):
+        raise InputError(f"Hadoop does not read {file.uri}, as it is named _* or .*. Rename it.")
+    return file
+
+
+def _whole(contents: Iterator[tuple[str, bytes]], files: dict[str, InputFile]) -> Iterator[Piece]:
+    return (Piece(files[uri], content=content) for uri, content in contents)
+
+
+def _lines(partition: frames.Lines, file: InputFile) -> Sequence[Piece]:
+    index, lines = partition
+    return [Piece(file, index, content=lines)]
