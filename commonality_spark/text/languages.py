@@ -16,7 +16,7 @@ from commonality_spark.text.spaced import SpacedLanguage, english
 UNSEGMENTED = {"bo": "Tibetan", "km": "Khmer", "lo": "Lao", "my": "Burmese", "th": "Thai"}
 
 _ELIDED = re.compile(r"\b(?:[cdjlmnst]|\w*qu|\w*ll|un|quest)['’](?=\w)", re.IGNORECASE)  # l'eau
-_CLITICS = {"ca": _ELIDED, "fr": _ELIDED, "it": _ELIDED, "tr": re.compile(r"(?<=\w)['’]\w+")}
+CLITICS = {"ca": _ELIDED, "fr": _ELIDED, "it": _ELIDED, "tr": re.compile(r"(?<=\w)['’]\w+")}
 
 
 class Language(Protocol):
@@ -48,7 +48,7 @@ class _OtherSpaced(SpacedLanguage):
     def __init__(self, code: str) -> None:
         stem = Stemmer.Stemmer(code, 0).stemWord if code in STEMMED else str
         super().__init__(code, stem, stopwordsiso.stopwords("hr" if code == "sr" else code))
-        self._clitics = _CLITICS.get(code)
+        self._clitics = CLITICS.get(code)
 
     def words(self, chunk: str) -> list[tuple[str, str]]:
         return super().words(self._clitics.sub(" ", chunk) if self._clitics else chunk)

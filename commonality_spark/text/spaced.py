@@ -11,7 +11,7 @@ import Stemmer
 import stopwords
 
 _LETTERS = r"[\p{L}\p{M}\p{N}]"
-_WORD = regex.compile(
+WORD = regex.compile(
     rf"""
     (?:\p{{L}}\.){{2,}} (?!\p{{Ll}})                 # U.N.
     | \p{{L}}(?:\.\p{{L}})+ (?!{_LETTERS})           # U.N
@@ -44,7 +44,7 @@ class SpacedLanguage:
         if not chunk.isascii():
             chunk = unicodedata.normalize("NFC", chunk.translate(_INVISIBLE))
         found = []
-        for written in (chunk,) if chunk.isalpha() else _WORD.findall(chunk):
+        for written in (chunk,) if chunk.isalpha() else WORD.findall(chunk):
             folded = self.fold(written)
             if folded in self._stop_words or (len(folded) == 1 and folded.isalpha()):
                 continue
