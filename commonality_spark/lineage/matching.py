@@ -10,7 +10,7 @@ from commonality_spark.lineage.history import History
 from commonality_spark.lineage.schemas import NO_EVENT
 from commonality_spark.lineage.traits import Traits, resemblances
 
-SAME_EVENT = 0.3  # the cosine of traits from which no shared article is needed
+SAME_EVENT = 0.45  # the cosine of traits from which no shared article is needed
 
 
 @dataclass(frozen=True)

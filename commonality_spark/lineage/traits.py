@@ -27,7 +27,9 @@ class Traits:
         cells = (np.tile(profiles.cluster, 2), np.concatenate([profiles.first, profiles.second]))
         shape = (profiles.count, len(vocabulary))
         mass = sparse.csr_array((np.tile(profiles.weight, 2), cells), shape=shape)
-        return Traits.heaviest(vocabulary.terms, mass.sqrt())
+        # Look-alike events, such as two earthquakes, differ mostly in their names.
+        mass.data = np.sqrt(mass.data) * (1 + vocabulary.name_share[mass.indices])
+        return Traits.heaviest(vocabulary.terms, mass)
 
     @staticmethod
     def heaviest(terms: pa.Array, weights: sparse.csr_array) -> "Traits":

@@ -40,7 +40,7 @@ def find_clusters(engine: Engine, archive: Archive, settings: Settings) -> Found
     analyser = choose_analyser(engine, archive.articles, settings.analysis)
     index = build_index(engine, archive.articles, archive.days, analyser)
     if settings.method == "paper":
-        clustering = cluster_paper(engine, index, settings.paper)
+        clustering = cluster_paper(engine, index, settings.paper, archive.ids)
     else:
         clustering = cluster_auto(engine, index, settings.auto)
     return Found(archive, analyser, index, clustering)
