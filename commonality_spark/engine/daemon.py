@@ -4,8 +4,11 @@ Selected with `spark.python.daemon.module`; everything works without it, only sl
 """
 
 import gc
+import socket
 import sys
 import zipimport
+from collections.abc import Callable
+from functools import partial
 from importlib.machinery import PathFinder
 from pathlib import Path
 
@@ -23,7 +26,17 @@ def main() -> None:
     warm_imports()
     gc.freeze()  # Spark collects garbage after each task, and need not look at the modules
     gc.enable()
+    pyspark.daemon.worker = partial(_without_delay, pyspark.daemon.worker)
     pyspark.daemon.manager()
+
+
+def _without_delay(serve: Callable[..., int], connection: socket.socket, *rest: object) -> int:
+    """Nagle's algorithm and delayed acknowledgements would stall every task for 40 ms."""
+    if connection.family != socket.AF_UNIX:
+        connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        if sys.platform == "linux":  # lasts only until the next reply, so it is set for each task
+            connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_QUICKACK, 1)
+    return serve(connection, *rest)
 
 
 def _prefer_installed_pyspark() -> None:

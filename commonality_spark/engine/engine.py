@@ -60,6 +60,8 @@ class Engine:
 
     @cached_property
     def cores(self) -> int:
+        if not self.is_local:  # a cluster reports its cores only once its executors have joined
+            self.distribute([None]).collect()
         return self.context.defaultParallelism
 
     @property

@@ -37,6 +37,7 @@ _ONE_MACHINE = {
     "spark.driver.bindAddress": "127.0.0.1",
     "spark.broadcast.compress": "false",
     "spark.shuffle.compress": "false",
+    "spark.shuffle.sort.bypassMergeThreshold": "0",  # one file a task, not one a piece
 }
 # This JVM only schedules and copies bytes, which the quick compiler and collector do cheapest.
 _JAVA_OPTIONS = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData -Xms512m"
@@ -51,9 +52,13 @@ def is_local(master: str) -> bool:
     return master.partition("[")[0] == "local"
 
 
+def is_submitted() -> bool:
+    return "PYSPARK_GATEWAY_PORT" in os.environ
+
+
 def starter(master: str | None) -> "Callable[[], SparkContext]":
     """Check at once what can be checked, and return the slow part."""
-    if "PYSPARK_GATEWAY_PORT" in os.environ:
+    if is_submitted():
         return _submitted
     master = master or "local[*]"
     if not _MASTER.fullmatch(master):
@@ -82,8 +87,8 @@ def _submitted() -> "SparkContext":
 
     SparkContext._ensure_initialized()  # only then does a SparkConf hold the submitted settings
     python = shutil.which(os.environ.get("PYSPARK_PYTHON", sys.executable))
-    master = SparkConf().get("spark.master", "local[*]")
-    return _context({"spark.master": master}, is_local(master) and python == sys.executable)
+    master = SparkConf().get("spark.master") or "local[*]"
+    return _context(master, {}, same_python=is_local(master) and python == sys.executable)
 
 
 def _embedded(master: str) -> "SparkContext":
@@ -92,20 +97,17 @@ def _embedded(master: str) -> "SparkContext":
     local = is_local(master)
     if not SparkContext._gateway:
         SparkContext._ensure_initialized(gateway=_quiet_jvm(local))
-    settings = {"spark.ui.enabled": "false"} | (_ONE_MACHINE if local else {})
-    context = _context(settings, local, master)
+    context = _context(master, {"spark.ui.enabled": "false"}, same_python=local)
     if "PYSPARK_PYTHON" not in os.environ:
         context.pythonExec = sys.executable
     return context
 
 
-def _context(
-    defaults: dict[str, str], same_python: bool, master: str | None = None
-) -> "SparkContext":
+def _context(master: str, defaults: dict[str, str], same_python: bool) -> "SparkContext":
     """With `same_python`, workers run this interpreter and find the modules that it finds."""
     from pyspark import SparkConf, SparkContext
 
-    defaults = _EVERYWHERE | defaults
+    defaults = _EVERYWHERE | (_ONE_MACHINE if is_local(master) else {}) | defaults
     if same_python:
         defaults["spark.python.daemon.module"] = "commonality_spark.engine.daemon"
         defaults["spark.executorEnv.PYTHONPATH"] = os.pathsep.join(p or "." for p in sys.path)

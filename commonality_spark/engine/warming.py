@@ -9,7 +9,7 @@ def warm_imports() -> None:
     import numba.core.runtime
     import pyarrow as pa
     import pyarrow.compute
-    import pyarrow.parquet  # noqa: F401
+    import pyarrow.parquet
 
     numba.core.runtime.rtsys.initialize(numba.core.registry.cpu_target.target_context)
     # Arrow imports pandas, which is slow, to ask whether its first input is a Series. Told once
