@@ -6,6 +6,7 @@ from commonality_spark.core import ragged
 from commonality_spark.core.compiled import kernel
 from commonality_spark.core.profiles import Profiles
 from commonality_spark.core.sentences import Sentences
+from commonality_spark.describe.salience import LONGEST_HEADLINE
 
 MOST_SENTENCES = 200  # of an article, as comparing them all takes quadratic time
 KEY_SENTENCES = 3
@@ -43,13 +44,15 @@ def key_sentences(
 ) -> np.ndarray:
     """A row a cluster of its closest sentences that do not repeat each other, padded with -1.
 
-    Negative similarities are never taken. Fragments and tables are only where nothing else is.
+    Headlines, fragments and tables are taken only where there is nothing else.
     """
     lengths = np.diff(sentences.sentence_starts)
     words = ragged.sums(sentences.sentence_starts, is_word[sentences.terms])
     prose = (
         (lengths >= FEWEST_TERMS) & (lengths <= MOST_TERMS) & (words >= LEAST_WORD_SHARE * lengths)
     )
+    firsts = sentences.article_starts[:-1][np.diff(sentences.article_starts) > 1]
+    prose[firsts] &= lengths[firsts] > LONGEST_HEADLINE
     starts = sentences.article_starts[cluster_starts]
     has_prose = ragged.sums(starts, prose & (similarity > 0)) > 0
     allowed = (prose & (similarity > 0)) | (~has_prose[ragged.owners(starts)] & (lengths > 0))

@@ -1,56 +1,20 @@
-"""Choosing the phrases of a name, from how a group's articles open.
-
-A phrase starts from the word that most openings share and few other articles hold, and grows by
-the neighbours that it usually has there.
-"""
+"""The phrases of a name. Each grows from a salient word, by the neighbours it usually has."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
-import pyarrow.compute as pc
 
 from commonality_spark.core.compiled import kernel
 from commonality_spark.core.sentences import Sentences
-from commonality_spark.core.vocabulary import Vocabulary
+from commonality_spark.describe.salience import OPENING, Groups, Salience
+from commonality_spark.describe.traits import TermTraits
 
-OPENING = 48  # terms: about a headline and two sentences
-HALF_WEIGHT_AT = 16  # terms into the opening
-SALIENT = 12
 PHRASES, ENOUGH_WORDS = 3, 5
-LONGEST_PHRASE, LONGEST_NAME = 3, 5  # in terms; only a proper name may have the greater length
+LONGEST_PHRASE, LONGEST_NAME = 3, 6  # in terms; only a proper name may have the greater length
 WEAKEST_SEED = 0.25  # of the strongest
-LEAST_BOND = 0.5  # the share of a phrase's articles in which a neighbour must stand beside it
-LEAST_LIFT = 4.0  # how much commoner in the group than outside it a word of a phrase must be
-
-
-@dataclass(frozen=True)
-class TermTraits:
-    """Arrays over the vocabulary."""
-
-    articles: np.ndarray
-    is_word: np.ndarray  # not a number
-    is_name: np.ndarray
-    can_name: np.ndarray  # a word, and no Japanese verb or adjective, which would be cut short
-
-    @staticmethod
-    def of(vocabulary: Vocabulary) -> "TermTraits":
-        def matching(pattern: str) -> np.ndarray:
-            found = pc.match_substring_regex(vocabulary.written, pattern)
-            return found.to_numpy(zero_copy_only=False)
-
-        is_word = matching(r"^\P{N}*\pL")
-        can_name = is_word & ~matching(r"[うくぐすつぬぶむるいっ]$")
-        return TermTraits(vocabulary.articles, is_word, vocabulary.name_share > 0.6, can_name)
-
-
-@dataclass(frozen=True)
-class Groups:
-    """Ranges of sampled articles: clusters, or parents."""
-
-    starts: np.ndarray
-    size: np.ndarray  # a group's articles, sampled or not
-    weight: np.ndarray  # an article's say in its group
-    favoured: np.ndarray  # a row a group of its profile's terms, padded with -1
+LEAST_BOND = 0.4  # the share of a phrase's articles in which a neighbour must stand beside it
+HEADLINE_VOTE = 0.7  # headlines drop words, so sentences decide what a name's parts are
 
 
 @dataclass(frozen=True)
@@ -60,156 +24,121 @@ class Phrases:
     start: np.ndarray  # where among the articles' terms a use of each phrase is, or -1
     length: np.ndarray
     seed: np.ndarray  # the offset of the word it grew from
-    salient: np.ndarray  # the terms that would best name the group, padded with -1
-    salience: np.ndarray
+
+
+class _Text(NamedTuple):
+    """The sample as the kernels see it; they can take a tuple, but no dataclass."""
+
+    starts: np.ndarray  # an article: where its terms start
+    headline_ends: np.ndarray  # an article
+    weight: np.ndarray  # an article
+    terms: np.ndarray
+    opens: np.ndarray  # a position: a sentence starts here
+    specific: np.ndarray  # a position
+    is_name: np.ndarray  # a term
+    can_join: np.ndarray  # a term
+    family: np.ndarray  # a term
 
 
 def choose_phrases(
-    articles: Sentences, groups: Groups, traits: TermTraits, archive_size: int
+    articles: Sentences, groups: Groups, salience: Salience, traits: TermTraits
 ) -> Phrases:
-    starts = articles.article_term_starts
-    ends = np.minimum(starts[1:], starts[:-1] + OPENING)
     opens = np.zeros(len(articles.terms) + 1, bool)
-    opens[articles.sentence_starts] = opens[ends] = True
-    return Phrases(
-        *_choose(
-            *(groups.starts, groups.size, groups.weight, groups.favoured),
-            *(starts, ends, opens, articles.terms, archive_size),
-            *(traits.articles, traits.is_word, traits.is_name, traits.can_name),
-        )
+    opens[articles.sentence_starts] = True
+    second = np.minimum(articles.article_starts[:-1] + 1, articles.article_starts[1:])
+    text = _Text(
+        *(articles.article_term_starts, articles.sentence_starts[second], groups.weight),
+        *(articles.terms, opens, salience.specific),
+        *(traits.is_name, traits.can_name | ~traits.is_word, traits.family),
     )
+    return Phrases(*_choose(groups.starts, salience.terms, salience.weights, text))
 
 
 @kernel
 def _choose(
-    group_starts: np.ndarray,
-    sizes: np.ndarray,
-    weight: np.ndarray,
-    favoured: np.ndarray,
-    starts: np.ndarray,
-    ends: np.ndarray,
-    opens: np.ndarray,
-    terms: np.ndarray,
-    archive_size: int,
-    everywhere: np.ndarray,
-    is_word: np.ndarray,
-    is_name: np.ndarray,
-    can_name: np.ndarray,
-) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """Article a's opening is `terms[starts[a] : ends[a]]`; `opens` marks sentence boundaries."""
-    count = len(sizes)
-    start = np.full((count, PHRASES), -1, np.int64)
-    length, seed = np.zeros((count, PHRASES), np.int64), np.zeros((count, PHRASES), np.int64)
-    salient, salience = np.full((count, SALIENT), -1, np.int32), np.zeros((count, SALIENT))
-    share, score, votes = np.zeros(len(is_word)), np.zeros(len(is_word)), np.zeros(len(is_word))
-    seen_in = np.full(len(is_word), -1, np.int32)
-    free = np.zeros(len(is_word), np.bool_)
-    held = np.empty(len(is_word), np.int32)
-    for group in range(count):
-        low, high = group_starts[group], group_starts[group + 1]
-        size = 0
-        for article in range(low, high):
-            for at in range(starts[article], ends[article]):
-                term = terms[at]
-                if seen_in[term] < low:
-                    held[size], share[term], score[term] = term, 0, 0
-                    size += 1
-                if seen_in[term] != article:
-                    seen_in[term] = article
-                    share[term] += weight[article]
-                    score[term] += weight[article] / (1 + (at - starts[article]) / HALF_WEIGHT_AT)
-        for term in held[:size]:
-            outside = max(everywhere[term] - share[term] * sizes[group], 0) + 1
-            lift = share[term] * (max(archive_size - sizes[group], 0) + 20) / outside
-            free[term] = lift >= LEAST_LIFT and (can_name[term] or not is_word[term])
-            score[term] *= can_name[term] * share[term] * np.log1p(min(lift, 200.0))
-            score[term] *= 1.25 if is_name[term] else 1.0
-        for rank, term in enumerate(favoured[group]):
-            if term >= 0:
-                score[term] *= 1 + 0.5 / (1 + rank / 4)
-        for rank in range(min(SALIENT, size)):
-            best = held[0]
-            for term in held[:size]:
-                if score[term] > score[best]:
-                    best = term
-            if score[best] > 0:
-                salient[group, rank], salience[group, rank], score[best] = best, score[best], 0
-
+    group_starts: np.ndarray, salient: np.ndarray, salience: np.ndarray, text: _Text
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    start = np.full((len(salient), PHRASES), -1, np.int64)
+    length, seed = np.zeros_like(start), np.zeros_like(start)
+    used_by = np.full(len(text.family), -1, np.int64)  # a family: the last group to use it
+    votes = np.zeros(len(text.family))
+    for group in range(len(salient)):
         found = words = 0
-        for rank, term in enumerate(salient[group]):
-            weak = salience[group, rank] < WEAKEST_SEED * salience[group, 0] and words > 1
+        for rank in range(salient.shape[1]):
+            term = np.int64(salient[group, rank])
+            weak = salience[group, rank] < WEAKEST_SEED * salience[group, 0] and words > 2
             if term < 0 or weak or found == PHRASES or words >= ENOUGH_WORDS:
                 break
-            if free[term] or found == 0:
-                at, span, offset = _grow(
-                    term, low, high, weight, starts, ends, opens, terms, is_name, free, votes
-                )
-                start[group, found], length[group, found], seed[group, found] = at, span, offset
-                found, words = found + 1, words + span
-    return start, length, seed, salient, salience
+            if used_by[text.family[term]] == group:
+                continue
+            uses = _uses(term, group_starts[group], group_starts[group + 1], text)
+            if found and not text.specific[uses[0, 0]]:
+                continue
+            size = 0
+            while term >= 0:
+                used_by[text.family[term]] = group
+                size += 1
+                term, step = _neighbour(uses, size, text, used_by, group, votes)
+                if term >= 0:
+                    uses = _extended(uses, step, term, text)
+                    seed[group, found] += step < 0
+            start[group, found], length[group, found] = uses[0, 0], size
+            found, words = found + 1, words + size
+    return start, length, seed
 
 
 @kernel
-def _grow(
-    seed: int,
-    low: int,
-    high: int,
-    weight: np.ndarray,
-    starts: np.ndarray,
-    ends: np.ndarray,
-    opens: np.ndarray,
-    terms: np.ndarray,
-    is_name: np.ndarray,
-    free: np.ndarray,
-    votes: np.ndarray,
-) -> tuple[int, int, int]:
-    """The (start of one use, length, seed's offset) of the phrase. Its terms cease to be `free`."""
-    uses = np.empty(((high - low) * OPENING, 2), np.int64)  # rows of (start, article)
+def _uses(term: int, low: int, high: int, text: _Text) -> np.ndarray:
+    """Rows of (position, article). An article's last use is first: it is in plain prose."""
+    uses = np.empty(((high - low) * OPENING, 2), np.int64)
     count = 0
     for article in range(low, high):
-        for at in range(starts[article], ends[article]):
-            if terms[at] == seed:
+        start = text.starts[article]
+        for at in range(min(start + OPENING, text.starts[article + 1]) - 1, start - 1, -1):
+            if text.terms[at] == term:
                 uses[count, 0], uses[count, 1] = at, article
                 count += 1
-    free[seed] = False
-    length, offset = 1, 0
-    while length < LONGEST_NAME:
-        support = most = 0.0
-        for i in range(count):
-            support += weight[uses[i, 1]] * (i == 0 or uses[i, 1] != uses[i - 1, 1])
-        best, best_step = -1, 0
-        for step in (length, -1):
-            edge = terms[uses[0, 0] + (length - 1 if step > 0 else 0)]
-            voter = -1
-            for i in range(count):
-                at, article = uses[i, 0] + step, uses[i, 1]
-                if opens[at + (step < 0)] or not free[terms[at]]:
-                    continue
-                term = terms[at]
-                repeated = votes[term] > 0
-                if repeated and voter == article:
-                    continue
-                votes[term] += weight[article]
-                voter = article
-                one_name = is_name[term] and is_name[edge]
-                bond = votes[term] / support
-                fits = repeated and bond >= LEAST_BOND and (one_name or length < LONGEST_PHRASE)
-                if fits and bond + one_name > most:
-                    best, best_step, most = term, step, bond + one_name
-            for i in range(count):
-                votes[terms[min(uses[i, 0] + step, len(terms) - 1)]] = 0
-        if best < 0:
-            break
-        kept = 0
-        for i in range(count):
-            at = uses[i, 0] + best_step
-            if not opens[at + (best_step < 0)] and terms[at] == best:
-                uses[kept, 0], uses[kept, 1] = min(at, uses[i, 0]), uses[i, 1]
-                kept += 1
-        free[best] = False
-        count, length, offset = kept, length + 1, offset + (best_step < 0)
-    # Quote the last use in the best article: past the headline, capitals and grammar are plain.
-    quoted = 0
-    while quoted + 1 < count and uses[quoted + 1, 1] == uses[0, 1]:
-        quoted += 1
-    return uses[quoted, 0], length, offset
+    return uses[:count]
+
+
+@kernel
+def _neighbour(
+    uses: np.ndarray, size: int, text: _Text, used_by: np.ndarray, group: int, votes: np.ndarray
+) -> tuple[int, int]:
+    """The term to add to a phrase, or -1, and its step from the start. `votes` is left zero."""
+    support = 0.0
+    for i in range(len(uses)):
+        support += text.weight[uses[i, 1]] * (i == 0 or uses[i, 1] != uses[i - 1, 1])
+    best, best_step, most = -1, 0, 0.0
+    for step in (size, -1):
+        edge, last_vote = text.terms[uses[0, 0] + max(step - 1, 0)], (-1, -1)
+        for i in range(len(uses)):
+            at, article = uses[i, 0] + step, uses[i, 1]
+            if text.opens[at + (step < 0)] or not text.specific[at]:
+                continue
+            term = np.int64(text.terms[at])
+            free = text.can_join[term] and used_by[text.family[term]] != group
+            if not free or last_vote == (article, term):
+                continue
+            last_vote, repeated = (article, term), votes[term] > 0
+            say = HEADLINE_VOTE if at < text.headline_ends[article] else 1.0
+            votes[term] += say * text.weight[article]
+            bond, one_name = votes[term] / support, text.is_name[term] and text.is_name[edge]
+            fits = size < LONGEST_NAME if one_name else repeated and size < LONGEST_PHRASE
+            if fits and bond >= LEAST_BOND and bond + one_name > most:
+                best, best_step, most = term, step, bond + one_name
+        for i in range(len(uses)):
+            votes[text.terms[min(uses[i, 0] + step, len(text.terms) - 1)]] = 0
+    return best, best_step
+
+
+@kernel
+def _extended(uses: np.ndarray, step: int, term: int, text: _Text) -> np.ndarray:
+    """The uses that have `term` at `step` from their start."""
+    kept = 0
+    for i in range(len(uses)):
+        at = uses[i, 0] + step
+        if not text.opens[at + (step < 0)] and text.terms[at] == term:
+            uses[kept, 0], uses[kept, 1] = min(at, uses[i, 0]), uses[i, 1]
+            kept += 1
+    return uses[:kept]

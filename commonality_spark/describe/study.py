@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pyarrow as pa
 
-from commonality_spark.core import ragged
+from commonality_spark.core import ragged, selection
 from commonality_spark.core.preparation import Preparation
 from commonality_spark.core.profiles import Profiles
 from commonality_spark.core.sentences import Sentences
@@ -14,8 +14,11 @@ from commonality_spark.describe.closeness import (
     mean_commonality,
     sentence_similarities,
 )
-from commonality_spark.describe.phrases import Groups, Phrases, TermTraits, choose_phrases
-from commonality_spark.describe.specifics import Specifics, specifics_of
+from commonality_spark.describe.phrases import Phrases, choose_phrases
+from commonality_spark.describe.salience import Groups, Salience, salience_of
+from commonality_spark.describe.specifics import Specifics, specifics_of, telling
+from commonality_spark.describe.traits import TermTraits
+from commonality_spark.describe.wording import WHOLE_SENTENCE
 from commonality_spark.indexing.index import IndexedBlock
 
 
@@ -67,33 +70,46 @@ def study(
     starts = plan.sample_starts[low : high + 1] - plan.sample_starts[low]
     sample = _gathered(pieces, plan)
     profiles = _profiles_of(profiles, clusters)
-    specifics = specifics_of(profiles, traits.is_word)
 
     is_own = preparation.own_sentences(sample.sentences, sample.hashes)
     own = sample.sentences.keep_sentences(is_own)
     places = _references(sample).filter(is_own)
+    specifics = specifics_of(profiles, own, starts, telling(profiles, traits, size, len(plan.row)))
     similarity = sentence_similarities(own, starts, profiles, preparation.first_term)
     keys = key_sentences(own, starts, similarity, traits.is_word)
 
     sampled = np.diff(starts)
     as_clusters = Groups(starts, size, 1 / np.repeat(sampled, sampled), specifics.terms)
-    named = choose_phrases(own, as_clusters, traits, len(plan.row))
+    salience = salience_of(own, as_clusters, traits, len(plan.row))
+    phrases = _or_headline(choose_phrases(own, as_clusters, salience, traits), salience, own)
     parents, as_parents = _parents(as_clusters, plan.parent[low:high])
-    parents_named = choose_phrases(own, as_parents, traits, len(plan.row))
-    shared = np.bincount(plan.parent)[parents] > 1
+    broad = choose_phrases(
+        own, as_parents, salience_of(own, as_parents, traits, len(plan.row)), traits
+    )
+    broad.start[np.bincount(plan.parent)[parents] == 1] = -1
     return Study(
-        mean_commonality(preparation.sets(sample.sentences, sample.hashes), starts),
+        mean_commonality(preparation.sets_of(own), starts),
         specifics,
-        named.salient,
-        named.salience,
+        salience.terms,
+        salience.weights,
         places.take(keys[keys >= 0]).append_column("owner", [clusters[np.nonzero(keys >= 0)[0]]]),
         pa.concat_tables(
             [
-                _phrase_table(named, clusters, size >= 0, own, places),
-                _phrase_table(parents_named, -1 - parents, shared, own, places),
+                _phrase_table(phrases, clusters, own, places),
+                _phrase_table(broad, -1 - parents, own, places),
             ]
         ),
     )
+
+
+def _or_headline(phrases: Phrases, salience: Salience, own: Sentences) -> Phrases:
+    """A headline that all the articles bear out reads better than any phrases."""
+    has, headline = salience.headline >= 0, salience.headline[salience.headline >= 0]
+    phrases.start[has] = -1
+    phrases.start[has, 0] = own.sentence_starts[headline]
+    phrases.length[has, 0] = np.diff(own.sentence_starts)[headline]
+    phrases.seed[has, 0] = WHOLE_SENTENCE
+    return phrases
 
 
 def _take(block: IndexedBlock, articles: np.ndarray) -> IndexedBlock:
@@ -119,7 +135,7 @@ def _profiles_of(profiles: Profiles, clusters: np.ndarray) -> Profiles:
     place[clusters] = np.arange(len(clusters))
     profiles = replace(profiles, count=len(clusters), cluster=place[profiles.cluster])
     entries = np.flatnonzero(profiles.cluster >= 0)
-    return profiles.take(entries[np.argsort(profiles.cluster[entries], kind="stable")])
+    return profiles.take(entries[selection.group(profiles.cluster[entries], len(clusters))[1]])
 
 
 def _references(block: IndexedBlock) -> pa.Table:
@@ -142,9 +158,9 @@ def _parents(clusters: Groups, parent: np.ndarray) -> tuple[np.ndarray, Groups]:
 
 
 def _phrase_table(
-    phrases: Phrases, owners: np.ndarray, wanted: np.ndarray, own: Sentences, places: pa.Table
+    phrases: Phrases, owners: np.ndarray, own: Sentences, places: pa.Table
 ) -> pa.Table:
-    found = (phrases.start >= 0) & wanted[:, None]
+    found = phrases.start >= 0
     start, length = phrases.start[found], phrases.length[found]
     sentence = np.searchsorted(own.sentence_starts, start, side="right") - 1
     term_starts = ragged.starts_of(length)

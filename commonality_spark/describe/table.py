@@ -11,11 +11,13 @@ from commonality_spark.core import ragged
 from commonality_spark.core.placement import NO_CLUSTER
 from commonality_spark.core.vocabulary import Vocabulary
 from commonality_spark.describe.members import Members, date_columns, lists
-from commonality_spark.describe.phrases import PHRASES, TermTraits
-from commonality_spark.describe.quoting import Requests, join_names, quote
+from commonality_spark.describe.phrases import PHRASES
+from commonality_spark.describe.quoting import Requests, quote
 from commonality_spark.describe.related import related_clusters
 from commonality_spark.describe.schema import CLUSTER_SCHEMA, REPRESENTATIVE
 from commonality_spark.describe.study import Plan, split_sample, study
+from commonality_spark.describe.traits import TermTraits
+from commonality_spark.describe.wording import join_names
 from commonality_spark.engine.blocks import Blocks
 from commonality_spark.engine.engine import Engine
 from commonality_spark.indexing.index import Index
@@ -41,11 +43,8 @@ def describe_clusters(
     if count == 0:
         return CLUSTER_SCHEMA.empty_table()
     with engine.stage("describe"):
-        members, placer, vocabulary = (
-            Members.distinct(clustering),
-            clustering.placer,
-            index.vocabulary,
-        )
+        placer, vocabulary = clustering.placer, index.vocabulary
+        members = Members.distinct(clustering)
         distinct = np.bincount(members.cluster, minlength=count)
         parent = np.unique(parent_ids, return_inverse=True)[1]
         plan = _plan(members.spread(SAMPLE), parent, distinct, len(index), len(index.blocks))

@@ -12,16 +12,19 @@ MOST_ROWS = 50
 def changes_of(lineage: pa.Table, clusters: pa.Table) -> dict[str, dict[str, Any]]:
     """For each kind of change, its `count` and its largest `rows`."""
     place = pc.index_in(lineage["cluster"], clusters["cluster"].combine_chunks())
-    place, shared = place.fill_null(len(clusters)).to_numpy(), lineage["shared"].to_numpy()
+    place, shared = (
+        place.fill_null(len(clusters)).to_numpy(),
+        lineage["shared"].fill_null(0).to_numpy(),
+    )
     size = np.append(clusters["size"].to_numpy(), 0)
-    gained = size - np.bincount(place, shared, len(size)).astype(np.int64)
+    added = lineage["added"].fill_null(0).to_numpy()
     relation = lineage["relation"].to_numpy()
     kinds = {
         "new": (relation == "new", size[place]),
-        "growing": ((relation == "continued") & (gained[place] > 0), gained[place]),
+        "growing": ((relation == "continued") & (added > 0), added),
         "merged": (relation == "merged", shared),
         "split": (relation == "split", size[place]),
-        "ended": (relation == "ended", shared),
+        "ended": (relation == "ended", lineage["previous_size"].fill_null(0).to_numpy()),
     }
     changes = {}
     for kind, (chosen, articles) in kinds.items():
