@@ -30,9 +30,13 @@ def choose_analyser(
     return Analyser(language, detect=True)
 
 
+def scrambled(numbers: np.ndarray) -> np.ndarray:
+    """A distinct key for each article number; those with the least keys are an even sample."""
+    return numbers.astype(np.uint32) * np.uint32(0x9E3779B1)
+
+
 def _votes(articles: pa.Table) -> list[tuple[int, str | None]]:
-    """The articles whose scrambled numbers are least, which are the same in any partitioning."""
-    keys = articles["number"].to_numpy().astype(np.uint32) * np.uint32(0x9E3779B1)
+    keys = scrambled(articles["number"].to_numpy())
     rows = np.flatnonzero(articles["sentences"].is_null().to_numpy())
     rows = rows[np.argsort(keys[rows])[:_SAMPLE]].tolist()
     titles, texts = articles["title"], articles["text"]

@@ -14,6 +14,7 @@ UNSTEMMED = (
     *("uk", "ur", "vi", "yo", "zu"),
 )
 SEGMENTED = ("ja", "zh")
+LANGUAGES = tuple(sorted(STEMMED + UNSTEMMED + SEGMENTED))
 
 
 @dataclass(frozen=True)
@@ -21,5 +22,5 @@ class AnalysisSettings:
     language: str = setting(
         "auto",
         "The language of every article, as an ISO 639-1 code; auto detects it.",
-        choices=("auto", *sorted(STEMMED + UNSTEMMED + SEGMENTED)),
+        choices=("auto", *LANGUAGES),
     )

@@ -15,6 +15,8 @@ from commonality_spark.errors import InputError
 _PIECE = re.compile(r".{1,1900}(?:[、。，,\s]|\Z)|.{1900}", re.DOTALL)
 _SEPARATOR = "\x1f"
 _HAS_LETTER = re.compile(r"[^\W_]")
+# Verbs that news uses only as parts of particles (によると, について) or of reported speech.
+_FUNCTION_VERBS = ("よる", "因る", "依る", "つく", "おく", "対する", "関する", "言う", "思う")
 _LONE_LETTER = re.compile(r"[a-zぁ-ヿ]")
 
 
@@ -48,6 +50,7 @@ class Japanese(_Segmented):
 
     def __init__(self, nouns_only: bool) -> None:
         super().__init__("ja", "Japanese")
+        self._stop_words |= frozenset(_FUNCTION_VERBS)
         self._import("sudachidict_core")
         dictionary = self._import("sudachipy").Dictionary()
         self._tokenizer = dictionary.tokenizer(fields={"pos", "dictionary_form"})

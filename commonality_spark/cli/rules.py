@@ -1,0 +1,105 @@
+"""`commonality rules learn`, `apply` and `show`."""
+
+import argparse
+from typing import Any
+
+from commonality_spark.cli import options
+from commonality_spark.errors import InputError
+
+_RULES_HELP = "a folder written by `rules learn`, or a rule file"
+
+
+def add_parser(subparsers: Any) -> None:
+    def add(to: Any, name: str, text: str) -> argparse.ArgumentParser:
+        return to.add_parser(name, help=text, description=f"{text[0].upper()}{text[1:]}.")
+
+    rules = add(subparsers, "rules", "learn keyword rules that people can read, and apply them")
+    actions = rules.add_subparsers(title="actions", metavar="ACTION", required=True)
+
+    parser = add(actions, "learn", "learn rules from a label column, or from a run's clusters")
+    options.add_output(parser, "RULES")
+    parser.add_argument("--from-run", metavar="RUN", help="learn this run's clusters, not labels")
+    parser.add_argument("--clusters", metavar="ID,...", help="with --from-run: only these")
+    flags = ["min_cluster_size", "learner", "negation", "max_conditions", "threshold", "seed"]
+    options.add_setting_flags(parser, "rules", flags)
+    options.add_inputs(parser)
+    options.add_job_options(parser)
+    parser.set_defaults(run=learn)
+
+    parser = add(actions, "apply", "label articles by rules")
+    parser.add_argument("rules", metavar="RULES", help=_RULES_HELP)
+    options.add_output(parser, "DIR")
+    options.add_inputs(parser)
+    options.add_job_options(parser, language=False)
+    parser.set_defaults(run=apply)
+
+    parser = add(actions, "show", "print rules as a tree, as Spark SQL or as Lucene queries")
+    parser.add_argument("rules", metavar="RULES", help=_RULES_HELP)
+    parser.add_argument("--format", choices=("tree", "sql", "lucene"), default="tree")
+    parser.set_defaults(run=show)
+
+
+def learn(args: argparse.Namespace) -> dict[str, Any]:
+    from commonality_spark.cli.job import files_of, spark_job
+    from commonality_spark.cli.summary import counted, print_closing, print_input, summary_of
+    from commonality_spark.store.reading import open_run
+
+    settings, clusters = options.settings_from(args), _cluster_ids(args)
+    run = None if args.from_run is None else open_run(args.from_run, files_of(args, args.from_run))
+    with spark_job(args, "rules") as engine:
+        from commonality_spark.ingest.reading import read_archive
+        from commonality_spark.pipeline import rules
+        from commonality_spark.rules.tree import to_tree
+
+        if run:
+            clusters = list(rules.chosen_clusters(run, clusters, settings))
+        archive = read_archive(engine, args.inputs, settings.input)
+        ruleset = rules.learn(engine, archive, settings, run, clusters)
+        manifest = rules.write_rules(engine, archive, ruleset, settings, args.out, args.overwrite)
+    print(to_tree(ruleset))
+    print_input(manifest, args.out)
+    print(
+        f"Learnt {counted(len(ruleset.rules), 'rule')} with "
+        f"{counted(ruleset.conditions, 'condition')} and {counted(len(ruleset.parents), 'parent')}."
+    )
+    print_closing(args, args.out)
+    return summary_of(manifest, args.out)
+
+
+def apply(args: argparse.Namespace) -> dict[str, Any]:
+    from commonality_spark.cli.job import files_of, spark_job
+    from commonality_spark.cli.summary import print_closing, print_input, summary_of
+
+    settings = options.settings_from(args)
+    with spark_job(args, "assignments") as engine:
+        from commonality_spark.ingest.reading import read_archive
+        from commonality_spark.pipeline.rules import apply_rules, load_rules
+
+        ruleset = load_rules(args.rules, files_of(args, args.rules))
+        archive = read_archive(engine, args.inputs, settings.input)
+        manifest = apply_rules(engine, archive, ruleset, settings, args.out, args.overwrite)
+    print_input(manifest, args.out)
+    answers = (f"{count:,} {kind}" for kind, count in manifest["answers"].items())
+    print(f"Answers by kind of rule: {', '.join(answers)}.")
+    print_closing(args, args.out)
+    return summary_of(manifest, args.out)
+
+
+def show(args: argparse.Namespace) -> None:
+    from commonality_spark.pipeline.rules import load_rules
+    from commonality_spark.rules.export import to_lucene, to_sql
+    from commonality_spark.rules.tree import to_tree
+
+    write = {"tree": to_tree, "sql": to_sql, "lucene": to_lucene}[args.format]
+    print(write(load_rules(args.rules)), end="")
+
+
+def _cluster_ids(args: argparse.Namespace) -> list[int]:
+    if args.clusters is None:
+        return []
+    if args.from_run is None:
+        raise InputError("--clusters chooses among a run's clusters. Add --from-run RUN.")
+    try:
+        return [int(cluster) for cluster in args.clusters.split(",")]
+    except ValueError:
+        raise InputError(f"--clusters takes ids such as 3,17; got {args.clusters!r}.") from None

@@ -1,0 +1,148 @@
+"""Learning rules into a folder, and applying them to an archive."""
+
+import os
+from collections.abc import Sequence
+from typing import Any
+
+import pyarrow as pa
+
+from commonality_spark.engine.engine import Engine
+from commonality_spark.engine.files import files_for, join
+from commonality_spark.engine.frames import write_tables
+from commonality_spark.errors import InputError
+from commonality_spark.indexing.language import choose_analyser
+from commonality_spark.ingest.archive import Archive, article_schema
+from commonality_spark.pipeline.facts import input_facts, job_facts
+from commonality_spark.pipeline.writing import write_rejects
+from commonality_spark.rules.applying import predict
+from commonality_spark.rules.export import to_lucene, to_sql
+from commonality_spark.rules.labels import cluster_targets, label_targets
+from commonality_spark.rules.learning import learn_rules
+from commonality_spark.rules.ruleset import RuleSet
+from commonality_spark.rules.storage import from_json, to_json
+from commonality_spark.rules.tree import to_tree
+from commonality_spark.settings.analysis import AnalysisSettings
+from commonality_spark.settings.load import Settings
+from commonality_spark.store.arrow_files import ArrowFiles
+from commonality_spark.store.folder import whole_folder
+from commonality_spark.store.layout import Readable
+from commonality_spark.store.reading import Run
+
+RULES_FILE = "rules.json"
+_CARRIED = ("title", "date", "url", "source")
+
+
+def learn(
+    engine: Engine,
+    archive: Archive,
+    settings: Settings,
+    run: Run | None = None,
+    clusters: Sequence[int] = (),
+) -> RuleSet:
+    """Rules for the input's labels, or for a run's `clusters`, by default its larger ones."""
+    analysis = settings.analysis
+    if run is None:
+        targets = label_targets(archive, with_parents=settings.rules.learner == "repeated")
+    else:
+        names = chosen_clusters(run, clusters, settings)
+        targets = cluster_targets(archive.ids, run.table("assignments", ["id", "cluster"]), names)
+        if analysis.language == "auto":
+            analysis = AnalysisSettings(**run.manifest["settings"]["analysis"])
+    analyser = choose_analyser(engine, archive.articles, analysis)
+    return learn_rules(engine, archive, targets, analyser, settings.rules)
+
+
+def chosen_clusters(run: Run, clusters: Sequence[int], settings: Settings) -> dict[int, str]:
+    """Their names by id."""
+    if settings.rules.learner != "auto":
+        raise InputError("A run's clusters are each learnt alone. Leave --learner out.")
+    rows = run.table("clusters", ["cluster", "name", "size"]).to_pylist()
+    names = {row["cluster"]: row["name"] for row in rows}
+    for cluster in clusters:
+        if cluster not in names:
+            raise InputError(f"{run.uri} has no cluster {cluster}. `commonality show` lists them.")
+    least = settings.rules.min_cluster_size
+    chosen = clusters or [row["cluster"] for row in rows if row["size"] >= least]
+    if not chosen:
+        raise InputError(
+            f"{run.uri} has no cluster of {least} articles or more. "
+            "Lower --min-cluster-size, or name some with --clusters."
+        )
+    return {cluster: names[cluster] for cluster in sorted(chosen)}
+
+
+def rule_files(ruleset: RuleSet) -> dict[str, bytes]:
+    writers = {RULES_FILE: to_json, "rules.txt": to_tree, "rules.sql": to_sql}
+    writers["lucene.json"] = to_lucene
+    return {name: write(ruleset).encode() for name, write in writers.items()}
+
+
+def write_rules(
+    engine: Engine,
+    archive: Archive,
+    ruleset: RuleSet,
+    settings: Settings,
+    out: str,
+    overwrite: bool = False,
+) -> dict[str, Any]:
+    with whole_folder(files_for(engine, out), out, "rules", overwrite) as folder:
+        for name, data in rule_files(ruleset).items():
+            folder.write_bytes(name, data)
+        write_rejects(archive, folder)
+        folder.manifest |= input_facts(archive) | job_facts(engine, settings, ruleset.analyser)
+        folder.manifest["notes"] += ruleset.notes
+        folder.manifest["counts"] |= {
+            "classes": len(ruleset.classes),
+            "parents": len(ruleset.parents),
+            "rules": len(ruleset.rules),
+            "conditions": ruleset.conditions,
+        }
+    return folder.manifest
+
+
+def load_rules(uri: str | os.PathLike[str], files: Readable | None = None) -> RuleSet:
+    """From a folder that `rules learn` wrote, or from a rule file itself, edited or not."""
+    uri = os.fspath(uri)
+    files = files or ArrowFiles(uri)
+    if files.exists(uri) and files.is_dir(uri):
+        uri = join(uri, RULES_FILE)
+    if not files.exists(uri):
+        raise InputError(f"{uri} does not exist. Name the --out of `rules learn`, or a rule file.")
+    return from_json(files.read_bytes(uri), uri)
+
+
+def apply_rules(
+    engine: Engine,
+    archive: Archive,
+    ruleset: RuleSet,
+    settings: Settings,
+    out: str,
+    overwrite: bool = False,
+) -> dict[str, Any]:
+    kept = settings.input.keep_columns
+    schema = _assignments(article_schema(kept).empty_table(), ruleset, kept).schema
+    with whole_folder(files_for(engine, out), out, "assignments", overwrite) as folder:
+        with engine.stage("apply"):
+            tables = archive.articles.map(_assignments, engine.share(ruleset), kept).keep()
+            write_tables(tables, folder.path("assignments"), schema)
+            kinds = pa.chunked_array(tables.map(_kinds).collect()).value_counts().to_pylist()
+            write_rejects(archive, folder)
+        folder.manifest |= input_facts(archive) | job_facts(engine, settings, ruleset.analyser)
+        folder.manifest["answers"] = dict(sorted((k["values"], k["counts"]) for k in kinds))
+    return folder.manifest
+
+
+def _assignments(articles: pa.Table, ruleset: RuleSet, kept: Sequence[str]) -> pa.Table:
+    """A kept column named like a result, such as `label`, becomes `input_label`."""
+    table = predict(articles, ruleset)
+    results = set(table.column_names)
+    wanted = {*_CARRIED, *(name.lower() for name in kept)} - {"id"}
+    for name in articles.column_names:
+        if name.lower() in wanted:
+            new_name = f"input_{name.lower()}" if name.lower() in results else name
+            table = table.append_column(new_name, articles[name])
+    return table
+
+
+def _kinds(assignments: pa.Table) -> pa.Array:
+    return assignments["kind"].combine_chunks()

@@ -1,0 +1,1 @@
+"""Keyword rules: RIPPER, and parent classes over its rules."""

@@ -1,0 +1,83 @@
+"""From an index to the training articles' words."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow.compute as pc
+from scipy import sparse
+
+from commonality_spark.core import ragged
+from commonality_spark.core.sentences import Sentences
+from commonality_spark.engine.engine import Engine
+from commonality_spark.errors import InputError
+from commonality_spark.indexing.index import Index, IndexedBlock
+from commonality_spark.indexing.language import scrambled
+from commonality_spark.rules.examples import Examples, class_counts
+from commonality_spark.settings.rules import RuleSettings
+
+UNLABELLED, OTHER = -2, -1  # not learnt from; an example of no class
+_SAFE_IN_SAMPLE = 50  # articles a class, so that sampling loses no small class
+
+
+@dataclass(frozen=True)
+class Training:
+    examples: Examples
+    labels: np.ndarray
+    terms: np.ndarray  # each word's number in the vocabulary
+
+
+def training_of(
+    engine: Engine, index: Index, labels: np.ndarray, settings: RuleSettings
+) -> Training:
+    """`labels` is by article number. Only the sampled articles' word sets reach the driver."""
+    sampled = _sample(labels, settings.max_articles)
+    numbers = np.where(index.vocabulary.articles >= 2, np.arange(len(index.vocabulary)), -1)
+    parts = index.blocks.map(_rows, engine.share(sampled), engine.share(numbers)).collect()
+    order = np.argsort(np.concatenate([articles for articles, _ in parts]))
+    rows = sparse.csr_array(sparse.vstack([part for _, part in parts], format="csr"))[order]
+    terms = _telling_terms(rows, labels[sampled], settings.max_words)
+    if not len(terms):
+        raise InputError(
+            "No word is in two articles of one class, so there is nothing to make rules of. "
+            "Check --text-column and --language, or give more articles."
+        )
+    terms = terms[pc.sort_indices(index.vocabulary.terms.take(terms)).to_numpy()]
+    return Training(Examples.of(rows[:, terms]), labels[sampled], terms)
+
+
+def presence(sentences: Sentences, word_count: int) -> sparse.csr_array:
+    """Articles by words, 1 where the article holds the word."""
+    ones = np.ones(len(sentences.terms), np.int32)
+    layout = (ones, sentences.terms.copy(), sentences.article_term_starts.astype(np.int32))
+    rows = sparse.csr_array(layout, (len(sentences), word_count))
+    rows.sum_duplicates()
+    rows.data[:] = 1
+    return rows
+
+
+def _sample(labels: np.ndarray, most: int) -> np.ndarray:
+    articles = np.flatnonzero(labels != UNLABELLED)
+    keys = scrambled(articles)
+    by_class = np.lexsort((keys, labels[articles]))
+    articles, keys = articles[by_class], keys[by_class]
+    rank = np.minimum(ragged.ranks(labels[articles]), _SAFE_IN_SAMPLE)
+    sampled = np.zeros(len(labels), bool)
+    sampled[articles[np.lexsort((keys, rank))[:most]]] = True
+    return sampled
+
+
+def _rows(
+    block: IndexedBlock, sampled: np.ndarray, numbers: np.ndarray
+) -> tuple[np.ndarray, sparse.csr_array]:
+    rows = np.flatnonzero(sampled[block.numbers])
+    return block.numbers[rows], presence(block.sentences.take(rows).renumber(numbers), len(numbers))
+
+
+def _telling_terms(rows: sparse.csr_array, labels: np.ndarray, most: int) -> np.ndarray:
+    """Every class's best word, then every class's second, and so on, by recall × precision."""
+    cells = class_counts(rows, labels, labels.max() + 1).tocoo()
+    enough = cells.data >= 2
+    label, term, held = cells.row[enough], cells.col[enough], cells.data[enough].astype(float)
+    order = np.lexsort((term, -held * held / rows.sum(axis=0)[term], label))
+    in_turn = term[order][np.argsort(ragged.ranks(label[order]), kind="stable")]
+    return in_turn[np.sort(np.unique(in_turn, return_index=True)[1])[:most]]

@@ -1,0 +1,54 @@
+"""A rule set as a tree of parents, classes and rules."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from commonality_spark.rules.ruleset import Rule, RuleSet
+
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")  # a label must not move a terminal's cursor
+
+
+@dataclass(frozen=True)
+class _Node:
+    text: str
+    classes: frozenset[str] = frozenset()
+    children: list["_Node"] = field(default_factory=list)
+
+
+def to_tree(ruleset: RuleSet) -> str:
+    leaves = {
+        label: _Node(f"{label}  {ruleset.clusters.get(label, '')}".rstrip(), frozenset([label]))
+        for label in ruleset.classes
+    }
+    parents = {
+        name: _Node(f"[{name}]", frozenset(group)) for name, group in ruleset.parents.items()
+    }
+    for rule in ruleset.rules:
+        owner = leaves[rule.label] if rule.parent is None else parents[rule.parent]
+        owner.children.append(_Node(_described(rule)))
+
+    narrowest_first = sorted(parents.values(), key=lambda parent: len(parent.classes))
+    roots: list[_Node] = []
+    for node in [*reversed(narrowest_first), *(leaf for leaf in leaves.values() if leaf.children)]:
+        above = (parent for parent in narrowest_first if node.classes < parent.classes)
+        next((parent.children for parent in above), roots).append(node)
+    lines = (line for root in roots for line in _lines(root, "", ""))
+    return "".join(_CONTROL.sub(" ", line) + "\n" for line in lines)
+
+
+def _described(rule: Rule) -> str:
+    words = " & ".join([*rule.present, *(f"not {word}" for word in rule.absent)]) or "(default)"
+    counts = (
+        "" if rule.precision is None else f"  covers {rule.covered:,}, {rule.precision:.0%} right"
+    )
+    return f"{rule.id}: {words}{counts}"
+
+
+def _lines(node: _Node, branch: str, indent: str) -> Iterator[str]:
+    yield branch + node.text
+    for child in node.children:
+        last = child is node.children[-1]
+        yield from _lines(
+            child, indent + ("└─ " if last else "├─ "), indent + ("   " if last else "│  ")
+        )
