@@ -12,13 +12,14 @@ import pyarrow as pa
 
 from commonality_spark.core.hashing import sentence_hashes, term_hashes
 from commonality_spark.core.limits import overlong_articles, refuse_overlong
-from commonality_spark.core.placement import NO_CLUSTER, NO_DAY, REASONS, Placement
+from commonality_spark.core.placement import NO_CLUSTER, NO_DAY, ONE_OFF, REASONS, Placement
 from commonality_spark.core.placer import Placer
 from commonality_spark.core.profiles import Profiles
 from commonality_spark.core.sentences import UNLIMITED
 from commonality_spark.core.vocabulary import Vocabulary
 from commonality_spark.model.encoding import decode, encode
 from commonality_spark.model.texts import Text, article_batches
+from commonality_spark.settings.input import InputSettings
 from commonality_spark.store.layout import FORMAT_VERSION
 from commonality_spark.store.manifest import damaged
 from commonality_spark.store.reading import Run, open_run
@@ -26,6 +27,8 @@ from commonality_spark.text.analyser import Analyser
 
 MODEL = "model"
 _DOCUMENT = "model.json"
+# An article that fits no saved cluster need not be a one-off: its event may be new.
+ASSIGN_REASONS = tuple("new" if code == ONE_OFF else name for code, name in enumerate(REASONS))
 
 log = logging.getLogger("commonality_spark")
 
@@ -36,7 +39,7 @@ class Assignment:
 
     cluster: int | None
     score: float  # the similarity to that cluster, or else to the nearest
-    reason: str | None  # why there is no cluster; "one_off" means that its event is new
+    reason: str | None  # why there is no cluster: "new", "no_text" or "no_terms"
     name: str | None
     label: str | None  # from `train`
 
@@ -109,11 +112,16 @@ class Model:
     def labels(self) -> list[str] | None:
         return None if self.clusters.label is None else self.clusters.label.to_pylist()
 
-    def assign(self, texts: Iterable[Text]) -> list[Assignment]:
-        """Place each text: a string, or a mapping with `text` and maybe `title` and `date`."""
+    def assign(
+        self, texts: Iterable[Text], settings: InputSettings | None = None
+    ) -> list[Assignment]:
+        """Place each text: a string, or a mapping with `text` and maybe `title` and `date`.
+
+        `settings` say how to read the mappings, where the defaults will not do.
+        """
         self.warn_of_new_versions()
-        placed = (self._assignments(self.place(articles)) for articles in article_batches(texts))
-        return [assignment for batch in placed for assignment in batch]
+        placements = map(self.place, article_batches(texts, settings))
+        return [each for placement in placements for each in self._assignments(placement)]
 
     def place(self, articles: pa.Table) -> Placement:
         """Of a table as the reader gives it. Terms that the run did not keep count for nothing."""
@@ -152,7 +160,7 @@ class Model:
             Assignment,
             column(pa.array(self.clusters.id)),
             placement.score.tolist(),
-            [REASONS[code] or None for code in placement.reason],
+            [ASSIGN_REASONS[code] or None for code in placement.reason],
             column(self.clusters.name),
             column(self.clusters.label),
         )

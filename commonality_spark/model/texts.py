@@ -1,12 +1,48 @@
-"""Texts given in Python as the article tables that the reader makes of files."""
+"""Texts given in Python, as the tables that the reader makes of files."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import count, islice, repeat
 from typing import Any
 
 import pyarrow as pa
 
+from commonality_spark.errors import InputError
+from commonality_spark.ingest.archive import ARTICLE_SCHEMA
+from commonality_spark.ingest.columns import layout_of
+from commonality_spark.ingest.formats.piece import BadRow
+from commonality_spark.ingest.rows import Row, row_of
+from commonality_spark.settings.input import InputSettings
+
+# A string, or an input row: `text` or `sentences`, and maybe `title`, `date` and the rest.
 Text = str | Mapping[str, Any] | None
 
+_BATCH = 5000
 
-def article_batches(texts: Iterable[Text]) -> Iterator[pa.Table]:
-    raise NotImplementedError
+
+def records_of(texts: Iterable[Text]) -> Iterator[dict[str, Any]]:
+    # These iterate too, but over characters or column names.
+    if isinstance(texts, str | bytes | Mapping) or hasattr(texts, "columns"):
+        raise InputError(f"Pass a list of texts or of rows, not one {type(texts).__name__}.")
+    return (dict(text) if isinstance(text, Mapping) else {"text": text} for text in texts)
+
+
+def article_batches(
+    texts: Iterable[Text], settings: InputSettings | None = None
+) -> Iterator[pa.Table]:
+    rows = map(_row, count(), records_of(texts), repeat(settings or InputSettings()))
+    schema = ARTICLE_SCHEMA.remove(ARTICLE_SCHEMA.get_field_index("number"))
+    while batch := list(islice(rows, _BATCH)):
+        yield pa.table(
+            [[getattr(row, name) for row in batch] for name in schema.names], schema=schema
+        )
+
+
+def _row(position: int, record: dict[str, Any], settings: InputSettings) -> Row:
+    layout = layout_of(tuple(record), settings)
+    if not layout.has_text and "title" not in layout.found:
+        raise InputError(f'Row {position} has no "text"; it has: {", ".join(record)}.')
+    try:
+        row = row_of(record, layout, settings, None)
+    except BadRow as problem:
+        raise InputError(f"Text {position} cannot be read: {problem.detail}.") from None
+    return row._replace(id=str(position)) if row.made_id else row

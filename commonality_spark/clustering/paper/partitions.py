@@ -1,30 +1,23 @@
 """What the paper's method keeps and computes in each partition.
 
-Articles are held twice: by article for scoring, and by term for profiles. A term partition owns
-the features whose first term it owns, and sees all their articles, so U, U⁰ and Q need no shuffle.
+Articles are held twice: by article for scoring, and by term for profiles, so that U, U⁰ and Q need
+no shuffle.
 """
 
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from commonality_spark.clustering.by_term import ArticleBlock, TermBlock
 from commonality_spark.core import ragged
 from commonality_spark.core.cooccurrence import postings, squared_norms
 from commonality_spark.core.limits import overlong_articles
-from commonality_spark.core.preparation import Preparation
 from commonality_spark.core.profiles import Profiles
 from commonality_spark.core.sentences import Sentences
 from commonality_spark.core.similarity import ProfileIndex, similarities
 from commonality_spark.core.specificity import shortlist
 from commonality_spark.core.tally import Frequencies, joined, tallies
-from commonality_spark.indexing.index import IndexedBlock
 from commonality_spark.settings.paper import PaperSettings
-
-
-@dataclass(frozen=True)
-class ArticleBlock:
-    numbers: np.ndarray
-    sets: Sentences
 
 
 @dataclass(frozen=True)
@@ -36,9 +29,7 @@ class ScoringBlock:
 
 
 @dataclass(frozen=True)
-class TermBlock:
-    owned: np.ndarray  # a mask over the terms
-    sets: Sentences  # every article, by number, with only the sentences that hold an owned term
+class CountedBlock(TermBlock):
     frequencies: Frequencies
 
 
@@ -51,40 +42,25 @@ class Hits:
     similarity: np.ndarray
 
 
-def prepare(block: IndexedBlock, preparation: Preparation) -> ArticleBlock:
-    return ArticleBlock(block.numbers, preparation.sets(block.sentences, block.hashes))
-
-
 def overlong(block: ArticleBlock) -> np.ndarray:
-    return block.numbers[overlong_articles(block.sets)]
+    numbers, sets = block
+    return numbers[overlong_articles(sets)]
 
 
 def with_norms(block: ArticleBlock) -> ScoringBlock:
-    squares = np.zeros(len(block.sets), np.int64)
-    for run in postings(block.sets):
-        squares += squared_norms(run, len(block.sets))
-    return ScoringBlock(block.numbers, block.sets, np.sqrt(squares), block.sets.diagonal_norms())
+    numbers, sets = block
+    squares = np.zeros(len(sets), np.int64)
+    for run in postings(sets):
+        squares += squared_norms(run, len(sets))
+    return ScoringBlock(numbers, sets, np.sqrt(squares), sets.diagonal_norms())
 
 
-def split_by_term(block: ArticleBlock, count: int) -> list[tuple[int, ArticleBlock]]:
-    owner = block.sets.terms % count
-    pieces = []
-    for part in range(count):
-        kept = ragged.sums(block.sets.sentence_starts, owner == part) > 0
-        pieces.append((part, ArticleBlock(block.numbers, block.sets.keep_sentences(kept))))
-    return pieces
-
-
-def term_block(pieces: list[tuple[int, ArticleBlock]], count: int, term_count: int) -> TermBlock:
-    owned = np.arange(term_count) % count == pieces[0][0]
-    numbers = np.concatenate([piece.numbers for _, piece in pieces])
-    # In the order of their numbers, so that Q is summed alike whatever the partitioning.
-    sets = Sentences.concatenate([piece.sets for _, piece in pieces]).take(np.argsort(numbers))
-    return TermBlock(owned, sets, Frequencies.count(sets, owned))
+def with_frequencies(block: TermBlock) -> CountedBlock:
+    return CountedBlock(block.owned, block.sets, Frequencies.count(block.sets, block.owned))
 
 
 def shortlists(
-    block: TermBlock, groups: list[np.ndarray], ranks: np.ndarray, settings: PaperSettings
+    block: CountedBlock, groups: list[np.ndarray], ranks: np.ndarray, settings: PaperSettings
 ) -> list[Profiles]:
     found = []
     for members in groups:

@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from commonality_spark.clustering.by_term import by_article, by_term
 from commonality_spark.clustering.paper import partitions
 from commonality_spark.clustering.paper.partitions import Hits
 from commonality_spark.core.limits import refuse_overlong
@@ -33,15 +34,10 @@ class Passes:
         self._ranks = pc.rank(vocabulary.terms).to_numpy().astype(np.int32)
         self._shared_ranks = engine.share(self._ranks)
 
-        articles = index.blocks.map(partitions.prepare, self.preparation)
+        articles = by_article(index, self.preparation)
         refuse_overlong(np.concatenate(articles.map(partitions.overlong).collect()), ids)
         self._by_article = articles.map(partitions.with_norms).keep()
-        parts = engine.cores
-        self._by_term = (
-            articles.exchange(partitions.split_by_term, parts)
-            .map(partitions.term_block, parts, len(vocabulary))
-            .keep()
-        )
+        self._by_term = by_term(engine, index, articles).map(partitions.with_frequencies).keep()
 
     def __enter__(self) -> "Passes":
         return self

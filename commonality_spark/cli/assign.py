@@ -1,0 +1,45 @@
+"""`commonality assign`."""
+
+import argparse
+from typing import Any
+
+from commonality_spark.cli import options
+
+
+def add_parser(subparsers: Any) -> None:
+    text = "place new articles in a run's clusters, or find that they are new"
+    parser = subparsers.add_parser("assign", help=text, description=text.capitalize() + ".")
+    parser.add_argument("source", metavar="RUN", help="a run folder, or a store")
+    options.add_output(parser, metavar="DIR")
+    options.add_inputs(parser)
+    options.add_job_options(parser, language=False)
+    parser.set_defaults(run=run)
+
+
+def run(args: argparse.Namespace) -> dict[str, Any]:
+    from commonality_spark.cli import summary
+    from commonality_spark.cli.job import files_of, spark_job
+    from commonality_spark.store.reading import open_run
+
+    settings = options.settings_from(args)
+    saved = open_run(args.source, files_of(args, args.source))
+    with spark_job(args, kind="assignments") as engine:
+        from commonality_spark.ingest.reading import read_archive
+        from commonality_spark.model.model import Model
+        from commonality_spark.pipeline.assign import assign_archive
+
+        model = Model.load(saved)
+        archive = read_archive(engine, args.inputs, settings.input)
+        origin = {"inputs": args.inputs, "model": saved.uri}
+        manifest = assign_archive(
+            engine, archive, model, settings, args.out, args.overwrite, origin
+        )
+    summary.print_input(manifest, args.out)
+    counts = manifest["counts"]
+    others = "".join(f", {count:,} {reason}" for reason, count in manifest["reasons"].items())
+    print(
+        f"Of {summary.counted(counts['accepted'], 'article')}: {counts['assigned']:,} placed among "
+        f"{summary.counted(counts['clusters'], 'saved cluster')}{others}."
+    )
+    summary.print_closing(args, args.out)
+    return summary.summary_of(manifest, args.out)

@@ -1,0 +1,91 @@
+"""From a labelled archive to a run with one cluster a label."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from commonality_spark.clustering.placing import flat_clustering
+from commonality_spark.clustering.supervised import UNLABELLED, train_auto, train_paper
+from commonality_spark.engine.engine import Engine
+from commonality_spark.engine.files import files_for
+from commonality_spark.errors import InputError
+from commonality_spark.indexing.index import build_index
+from commonality_spark.indexing.language import choose_analyser
+from commonality_spark.ingest.archive import Archive
+from commonality_spark.pipeline.cluster import describe
+from commonality_spark.pipeline.results import Found
+from commonality_spark.pipeline.writing import write_run
+from commonality_spark.settings.load import Settings
+from commonality_spark.store.folder import whole_folder
+
+_NAMED = 10  # labels in a note
+
+
+def train_archive(
+    engine: Engine,
+    archive: Archive,
+    settings: Settings,
+    out: str,
+    overwrite: bool = False,
+    inputs: Sequence[str] = (),
+) -> dict[str, Any]:
+    """Write the run to `out`, and return its manifest, which records `inputs`."""
+    with whole_folder(files_for(engine, out), out, "run", overwrite) as folder:
+        folder.manifest["inputs"] = list(inputs)
+        names, labels = _labels_of(archive)
+        analyser = choose_analyser(engine, archive.articles, settings.analysis)
+        index = build_index(engine, archive.articles, archive.days, analyser)
+        with engine.stage("train"):
+            if settings.method == "paper":
+                placer = train_paper(engine, index, labels, settings.paper, archive.ids)
+            else:
+                placer = train_auto(engine, index, labels)
+        entries = np.bincount(placer.profiles.cluster, minlength=len(names))
+        notes = _notes(labels, [names[label] for label in np.flatnonzero(entries == 0)], settings)
+        found = Found(archive, analyser, index, flat_clustering(engine, index, placer))
+        write_run(engine, describe(engine, found, labels=names), settings, folder)
+        folder.manifest["notes"] += notes
+    return folder.manifest
+
+
+def _labels_of(archive: Archive) -> tuple[list[str], np.ndarray]:
+    """The labels in order, and each article's place among them."""
+    blocks = archive.articles.map(_numbered_labels).collect()
+    given = pa.concat_tables(blocks).sort_by("number")["label"]
+    names = sorted(given.drop_null().unique().to_pylist())
+    if not names:
+        raise InputError(
+            "The input has no labels to train on. Name their column with --label-column, or find "
+            "its events with: commonality cluster"
+        )
+    if len(names) == 1:
+        raise InputError(
+            f"Every label is {names[0]!r}, which every new article would then get. Add articles "
+            'with another label, such as "other".'
+        )
+    return names, pc.index_in(given, pa.array(names)).fill_null(UNLABELLED).to_numpy()
+
+
+def _numbered_labels(articles: pa.Table) -> pa.Table:
+    return articles.select(["number", "label"])
+
+
+def _notes(labels: np.ndarray, without_profile: list[str], settings: Settings) -> list[str]:
+    cure = "Give them articles with text."
+    if settings.method == "paper":
+        cure = (
+            "The paper's method needs terms that repeat within an article and are in "
+            f"{settings.paper.min_df} articles (paper.min_df); the default method needs neither."
+        )
+    if len(without_profile) > labels.max():
+        raise InputError(f"No label has a profile. {cure}")
+    notes = []
+    if unlabelled := np.count_nonzero(labels == UNLABELLED):
+        notes.append(f"Articles without a label, and so in no profile: {unlabelled:,}.")
+    if without_profile:
+        named = ", ".join(without_profile[:_NAMED]) + ", ..." * (len(without_profile) > _NAMED)
+        notes.append(f"These labels have no profile, and will never be given: {named}. {cure}")
+    return notes
