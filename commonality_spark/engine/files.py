@@ -97,7 +97,7 @@ class LocalFiles(Files):
         try:
             status = os.stat(path)  # noqa: PTH116
         except (FileNotFoundError, NotADirectoryError):
-            return None
+            return Entry(path, False, 0, 0) if Path(path).is_symlink() else None
         changed = status.st_mtime_ns + status.st_ctime_ns  # a copy can keep the first
         return Entry(path, S_ISDIR(status.st_mode), status.st_size, changed)
 

@@ -25,7 +25,8 @@ _CALL_BYTES = 32 << 20  # py4j holds several copies of what it passes
 class HadoopFiles(Files):
     def __init__(self, context: "SparkContext", uri: str) -> None:
         self._context: Any = context
-        self._hadoop = self._context._jvm.org.apache.hadoop.fs
+        jvm: Any = context._jvm
+        self._hadoop = jvm.org.apache.hadoop.fs
         self._path = self._hadoop.Path
         self._configuration = self._context._jsc.hadoopConfiguration()
         try:
@@ -105,7 +106,10 @@ class HadoopFiles(Files):
             start, end = self._system.resolvePath(self._path(source)), self._path(target)
             end = self._path(self._system.resolvePath(end.getParent()), end.getName())
             system = start.getFileSystem(self._configuration)
-            self._hadoop.FileUtil.rename(system, start, end, options)
+            if system.getUri().getScheme() != "file" or self.is_dir(source):
+                self._hadoop.FileUtil.rename(system, start, end, options)
+            elif not system.rename(start, end):  # only this form takes a file's .crc along
+                raise OSError(f"{source} could not be renamed to {target}")
 
     def delete(self, uri: str) -> None:
         with _os_errors():

@@ -80,7 +80,7 @@ def column(frame: "DataFrame", name: str) -> "Column":
     return frame["`" + name.replace("`", "``") + "`"]
 
 
-def json_lines(engine: "Engine", frame: "DataFrame", wanted: Container[str]) -> Blocks[Lines]:
+def json_lines(engine: "Engine", frame: "DataFrame", wanted: Container[object]) -> Blocks[Lines]:
     """Each row as a JSON object, with null in the columns not wanted, which Spark then does not
     read. The blocks hold iterators: map them before anything else."""
     from pyspark.sql import functions

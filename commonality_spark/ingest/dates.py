@@ -1,8 +1,10 @@
 """A date, however it is spelt, as seconds from 1970 in UTC. Never by the machine's zone."""
 
 import re
+from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
+from email.utils import parsedate_to_datetime
 from functools import lru_cache
 
 from dateutil import parser
@@ -13,9 +15,11 @@ from commonality_spark.settings.input import AUTO
 DAY_SECONDS = 86_400
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _YEARS = range(1600, 2200)  # outside them, a date is a placeholder or a slip
+_SPREADSHEET_DAYS = range(25_569, 60_000)  # their serial numbers, from 1970 to 2064
 _NUMBER = re.compile(r"-?(\d+)(\.\d*)?")
 _COMPACT = re.compile(r"(1[89]|20)\d\d[01]\d[0-3]\d(\d{4}|\d{6})?")  # 20240131, 202401311200
 _DAY_AND_MONTH = re.compile(r"(?<![\d:./-])(\d\d?)([./-]) ?(\d\d?)\2 ?(?:\d\d){1,2}(?!\d)")
+_RFC_2822 = re.compile(r"\w{3}, \d\d? \w{3} \d{4} \d\d:\d\d:\d\d (GMT|[+-]\d{4})")
 _CJK_DAY = re.compile(r"(\d+) ?[年년] ?(\d+) ?[月월] ?(\d+) ?[日일]")
 _BEFORE_OFFSET = re.compile(r"(?:GMT|UTC)(?=[+-]\d)")  # dateutil would invert the sign
 _ZONE_HOURS = {
@@ -59,17 +63,20 @@ def _from_text(text: str, order: str) -> int | None:
 
 def _epoch(text: str, digits: int) -> datetime | None:
     """Seconds have 9 or 10 digits from 1973 on, milliseconds 12 or 13, and so on."""
+    if int(float(text)) in _SPREADSHEET_DAYS:
+        return _EPOCH + timedelta(days=float(text) - _SPREADSHEET_DAYS.start)
     if digits < 9 or digits % 3 == 2:
         return None
     return _EPOCH + timedelta(seconds=float(text) // 1000 ** ((digits - 9) // 3))
 
 
 def _spelt(text: str, order: str) -> datetime | None:
+    # For the two standard spellings these give dateutil's answer, many times as fast.
+    if _RFC_2822.fullmatch(text):
+        return parsedate_to_datetime(text)
     if text[4:5] == "-":
-        try:
-            return datetime.fromisoformat(text)  # the same answer, a hundred times as fast
-        except ValueError:
-            pass
+        with suppress(ValueError):
+            return datetime.fromisoformat(text)
     numeric = _DAY_AND_MONTH.search(text)
     if numeric and order == AUTO:
         first, second = int(numeric[1]), int(numeric[3])
@@ -82,7 +89,9 @@ def _spelt(text: str, order: str) -> datetime | None:
 
     def parse(default: datetime) -> datetime:
         day_first, year_first = bool(numeric) and order == "dmy", order == "ymd"
-        return parser.parse(text, default, dayfirst=day_first, yearfirst=year_first, tzinfos=_zone)
+        return parser.parse(
+            text, default=default, dayfirst=day_first, yearfirst=year_first, tzinfos=_zone
+        )
 
     # dateutil fills in what is missing, and a month alone is not a day.
     moment = parse(datetime(1, 1, 1))

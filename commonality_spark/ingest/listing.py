@@ -48,7 +48,12 @@ class Listing:
     skipped: dict[str, list[str]] = field(default_factory=dict)  # URIs by why
 
     def skip(self, uri: str, why: str) -> None:
-        self.skipped.setdefault(why, []).append(uri)
+        self.skipped.setdefault(why, []).append(printable(uri))
+
+
+def printable(text: str) -> str:
+    """With undecodable bytes, which file names have too, spelt out."""
+    return text.encode(errors="backslashreplace").decode()
 
 
 def check_inputs(inputs: Sequence[str]) -> None:
@@ -163,7 +168,7 @@ class _Walk:
             yield file
 
     def _file(self, entry: Entry) -> InputFile | None:
-        name = entry.uri.removeprefix(self.root)
+        name = printable(entry.uri.removeprefix(self.root))
         compression, name = _extension(name, _COMPRESSIONS)
         format, name = _extension(name, _FORMATS)
         if self.settings.input_format != AUTO:

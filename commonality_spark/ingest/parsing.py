@@ -15,6 +15,7 @@ from commonality_spark.ingest.dates import day_number
 from commonality_spark.ingest.findings import Findings, Place, Rejection
 from commonality_spark.ingest.formats import columnar, delimited, json_rows, pages
 from commonality_spark.ingest.formats.piece import BadRow, Piece, Records
+from commonality_spark.ingest.listing import printable
 from commonality_spark.ingest.rows import Row, row_of, short_text
 from commonality_spark.ingest.window import Window, folder_columns, folder_span
 from commonality_spark.settings.input import AUTO, InputSettings
@@ -141,12 +142,12 @@ class _Parser:
         if row.bad_date:
             self.findings.counts["bad_date"] += 1
             if len(self.findings.bad_dates) < 3:
-                self.findings.bad_dates.add(_printable(row.bad_date)[:40])
+                self.findings.bad_dates.add(_brief(row.bad_date)[:40])
         self.builder.add(row, place, number)
 
     def _reject(self, place: Place, number: int, id: Any, problem: BadRow) -> None:
-        name = _printable(short_text(id) or "") or None
-        detail, excerpt = _printable(problem.detail), _printable(problem.excerpt.strip())
+        name = _brief(short_text(id) or "") or None
+        detail, excerpt = _brief(problem.detail), _brief(problem.excerpt.strip())
         rejection = Rejection(place, number, name, problem.reason, detail, excerpt)
         self.findings.rejections.append(rejection)
 
@@ -155,5 +156,5 @@ def _cut(value: Any) -> Any:
     return value[:60] if isinstance(value, str | bytes | list) else value
 
 
-def _printable(text: str) -> str:
-    return text[:_EXCERPT_CHARACTERS].encode(errors="backslashreplace").decode()
+def _brief(text: str) -> str:
+    return printable(text[:_EXCERPT_CHARACTERS])

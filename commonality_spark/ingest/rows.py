@@ -64,10 +64,7 @@ def row_of(
 
     seconds = None if dated is None else seconds_of(dated, settings.date_order)
     day = folder_day if seconds is None else seconds // DAY_SECONDS
-    if day is not None and seconds is None:
-        published = day * DAY_SECONDS
-    else:
-        published = _NEVER if seconds is None else seconds
+    published = _NEVER if day is None else seconds or day * DAY_SECONDS
     changed = None if updated is None else seconds_of(updated, settings.date_order)
 
     content = _encoded((title, text, sentences, day, url), settings)
@@ -91,10 +88,11 @@ def row_of(
 
 
 def short_text(value: Any) -> str | None:
-    """Without the spaces around it, and None for nothing."""
+    """Without the spaces around it, and None for nothing. pandas saves 7 as 7.0."""
     if value is None:
         return None
-    return (value if type(value) is str else _as_text(value) or "").strip() or None
+    text = (value if type(value) is str else _as_text(value) or "").strip()
+    return text[:-2] if text.endswith(".0") and text[:-2].isdigit() else text or None
 
 
 def _as_text(value: Any) -> str | None:
@@ -105,7 +103,7 @@ def _as_text(value: Any) -> str | None:
             return str(value).lower()
         case float() | Decimal() if not isfinite(value):
             return None
-        case int() | float() | Decimal():  # pandas and spreadsheets turn 7 into 7.0
+        case int() | float() | Decimal():
             return str(int(value) if value == int(value) else value)
         case bytes():
             return value.decode("utf-8", "surrogateescape")

@@ -13,7 +13,7 @@ from commonality_spark.ingest.archive import REJECT_SCHEMA
 from commonality_spark.ingest.findings import Findings, Place, Rejection
 from commonality_spark.ingest.formats.piece import UNREADABLE
 from commonality_spark.ingest.ledger import Ledger
-from commonality_spark.ingest.listing import ONE_ARTICLE_FORMATS, Listing
+from commonality_spark.ingest.listing import ONE_ARTICLE_FORMATS, Listing, printable
 from commonality_spark.settings.input import AUTO, NO_COLUMN, InputSettings
 
 
@@ -76,10 +76,10 @@ def columns_used(findings: Findings) -> dict[str, str]:
 def reject_table(findings: Findings, ledger: Ledger) -> pa.Table:
     before = _rows_before(findings)
     unread = [
-        {**vars(found), "file": found.place[0], "row": before[found.place] + found.row}
+        {**vars(found), "file": printable(found.place[0]), "row": before[found.place] + found.row}
         for found in findings.rejections
     ]
-    files = pa.array([uri for uri, _ in ledger.places], pa.string())
+    files = pa.array([printable(uri) for uri, _ in ledger.places], pa.string())
     place = ledger.column("place")
     row = np.array([before[at] for at in ledger.places], np.int64)[place] + ledger.column("row")
     repeated = ledger.same_as_kept("content_hash") & ledger.same_as_kept("other_hash")

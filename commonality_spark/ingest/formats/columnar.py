@@ -1,5 +1,6 @@
 """Parquet, ORC and Arrow tables."""
 
+import os
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -36,9 +37,9 @@ def read_arrow(piece: Piece, settings: InputSettings) -> Records:
     return _records(piece.content.select(_needed(names, settings)).to_batches(), names)
 
 
-def _source(piece: Piece) -> str | pa.BufferReader:
+def _source(piece: Piece) -> pa.NativeFile:
     if piece.content is None and piece.file.compression is None:
-        return piece.file.uri
+        return pa.OSFile(os.fsencode(piece.file.uri))
     with piece.open() as stream:
         return pa.BufferReader(stream.read())
 
@@ -72,4 +73,9 @@ def _records(batches: Iterable[pa.RecordBatch], names: list[str]) -> Records:
 def _values(column: pa.Array) -> list[object]:
     if pa.types.is_timestamp(column.type):  # nanoseconds would need pandas
         column = column.cast(pa.timestamp("us", column.type.tz and "+00:00"), safe=False)
-    return column.to_pylist()
+    try:
+        return column.to_pylist()
+    except (OverflowError, ValueError):
+        if not pa.types.is_temporal(column.type):
+            raise
+        return column.cast(pa.string()).to_pylist()  # a year that Python does not have

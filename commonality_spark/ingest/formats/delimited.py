@@ -75,7 +75,7 @@ def _record(cells: list[str], header: _Header, lines: list[str]) -> dict[str, An
         if tuple(bare) == names:
             return None
     if len(cells) < len(names) or any(map(str.strip, cells[len(names) :])):
-        return BadRow(f"{len(cells)} cells under a header of {len(names)}", lines[0])
+        return BadRow(f"the header has {len(names)} cells and this row {len(cells)}", lines[0])
     return dict(zip(names, cells, strict=False))
 
 
@@ -111,6 +111,7 @@ def _find_header(head: list[str], format: str, settings: InputSettings) -> _Head
 
 def _as_header(number: int, line: str, format: str, settings: InputSettings) -> _Header:
     line = line.lstrip("\ufeff").rstrip("\r\n")
+    dialect: dict[str, Any]
     try:
         sniffed = csv.Sniffer().sniff(line[:300], delimiters=",;\t|")
         dialect = {"delimiter": sniffed.delimiter, "skipinitialspace": sniffed.skipinitialspace}

@@ -74,7 +74,9 @@ def _careful_line(line: bytes | str, settings: InputSettings) -> dict[str, Any] 
         record = _loads(text)
     except (ValueError, RecursionError) as error:
         record = None
-        cause = f"{error.msg} at column {error.colno}" if hasattr(error, "colno") else error
+        cause = str(error).replace("line 1 ", "")
+        if "}\r{" in text:
+            cause = "its lines end in a carriage return alone"
         problem = undecodable(text, settings.encoding) or f"not valid JSON: {cause}"
     else:
         problem = "not a JSON object"

@@ -1,0 +1,147 @@
+"""Reading and writing on real Spark: local files, a Hadoop scheme, DataFrames and tables."""
+
+import shutil
+from datetime import UTC, date, datetime
+from decimal import Decimal
+from uuid import uuid4
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+from benchmarks.formats import WRITERS
+from commonality_spark.engine.files import files_for, join
+from commonality_spark.engine.frames import to_frame, write_tables
+from commonality_spark.errors import InputError
+from commonality_spark.ingest import sources
+from commonality_spark.ingest.archive import ARTICLE_SCHEMA
+from commonality_spark.ingest.reading import read_frame
+from commonality_spark.ingest.window import Window
+from commonality_spark.settings.input import InputSettings
+
+
+@pytest.fixture
+def mounted(spark_context, tmp_path):
+    """The URI of tmp_path in a scheme that only Hadoop can open."""
+    table = uuid4().hex
+    link = f"fs.viewfs.mounttable.{table}.link./data"
+    spark_context._jsc.hadoopConfiguration().set(link, tmp_path.as_uri())
+    return f"viewfs://{table}/data"
+
+
+def test_clean_lines_take_one_job_and_a_gzip_file_is_spread(engine, read, articles, tmp_path):
+    rows = articles(400, words=200)
+    for name in ("jsonl", "jsonl.gz"):
+        WRITERS[name](rows, tmp_path / f"a.{name}")
+        jobs = engine.usage().jobs
+        result = read(tmp_path / f"a.{name}", engine=engine)
+        assert engine.usage().jobs - jobs == 1 + 2  # the fixture collects twice
+        assert result.rows == read(tmp_path / f"a.{name}").rows
+        assert result.archive.articles.map(len).collect() == pytest.approx([200, 200], abs=3)
+
+
+@pytest.mark.parametrize("scheme", ["local", "hadoop"])
+def test_files_behave_alike(scheme, request, tmp_path):
+    root = request.getfixturevalue("mounted") if scheme == "hadoop" else f"file://{tmp_path}"
+    files = files_for(request.getfixturevalue("engine") if scheme == "hadoop" else None, root)
+    one, two = join(root, "one"), join(root, "runs", "two")
+    assert (files.exists(one), files.list(one)) == (False, [])
+    files.write_bytes(join(one, "a b", "x"), b"\x00\xff")
+    files.write_bytes(join(one, "y"), b"")
+    assert files.sizes(one) == {"a b/x": 2, "y": 0}
+    files.rename(one, two)
+    assert (files.read_bytes(join(two, "a b", "x")), files.exists(one)) == (b"\x00\xff", False)
+
+    files.write_bytes(join(one, "rival"), b"r")
+    for source, target in ((one, two), (join(one, "rival"), join(two, "y"))):
+        with pytest.raises(FileExistsError):
+            files.rename(source, target)
+    assert files.list(two) == ["a b", "y"]
+    files.replace(join(one, "rival"), join(two, "y"))
+    assert files.read_bytes(join(two, "y")) == b"r"
+    files.delete(two)
+    files.delete(two)
+    with pytest.raises(FileNotFoundError):
+        files.read_bytes(join(two, "y"))
+
+
+def test_local_tables_leave_only_parts(inline_engine, tmp_path):
+    table = pa.table({"n": [1, 2], "extra": ["a", "b"]})
+    schema = pa.schema({"n": pa.int32()})
+    for name, blocks, rows in (("some", [table, table[:0], table], 4), ("none", [table[:0]], 0)):
+        write_tables(inline_engine.distribute(blocks), str(tmp_path / name), schema)
+        written = pq.read_table(tmp_path / name)
+        assert (written.schema, len(written)) == (schema, rows)
+        assert all(path.match("part-*.parquet") for path in (tmp_path / name).iterdir())
+
+
+def test_an_unknown_scheme_is_an_input_error(engine):
+    with pytest.raises(InputError, match="connector"):
+        files_for(engine, "nosuch:/archive")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("split_above", [0, sources.SPLIT_ABOVE_BYTES])
+def test_a_hadoop_scheme_reads_and_writes_like_the_disk(
+    split_above, engine, mounted, read, articles, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(sources, "SPLIT_ABOVE_BYTES", split_above)
+    rows = articles(100)
+    folder = tmp_path / "in" / "source=a, b [1] {x} 5%"
+    folder.mkdir(parents=True)
+    for index, name in enumerate(["jsonl", "jsonl.gz", "csv", "parquet", "orc"]):
+        WRITERS[name](rows[index::5], folder / f"part.{name}")
+    with (folder / "part.jsonl").open("ab") as file:
+        file.write(b'{"id": "bad", "text": "caf\xe9"}\n')
+
+    local, remote = read(tmp_path / "in"), read(join(mounted, "in"), engine=engine)
+    assert remote.rows == local.rows and len(local.rows) == 100
+    assert [(row["row"], row["detail"]) for row in remote.rejects] == [
+        (21, local.rejects[0]["detail"])
+    ]
+    write_tables(remote.archive.articles, join(mounted, "out"), ARTICLE_SCHEMA)
+    assert pq.read_table(tmp_path / "out").sort_by("number").to_pylist() == local.rows
+
+
+@pytest.mark.slow
+def test_local_and_hadoop_inputs_together(engine, mounted, read, write, articles):
+    write("remote/a.jsonl", articles(6)[:3])
+    result = read(write("b.jsonl", articles(6)[3:]), join(mounted, "rem*/*.jsonl"), engine=engine)
+    assert result["id"] == [row["id"] for row in articles(6)]
+
+
+@pytest.mark.slow
+def test_a_dataframe_in_any_session_zone_and_back(engine, spark, rows_of):
+    schema = (
+        "ID decimal(38,0), `the.body` binary, published timestamp, sentences array<array<string>>"
+    )
+    late = datetime(2024, 1, 1, 23, tzinfo=UTC)
+    values = [(Decimal(10**30 + 1), "é".encode(), late, None), (Decimal(2), None, None, [["a"]])]
+    spark.conf.set("spark.sql.session.timeZone", "Asia/Tokyo")
+    try:
+        before = spark.sql("set").collect()
+        frame = spark.createDataFrame(values, schema)
+        result = rows_of(read_frame(engine, frame, InputSettings(text_column="the.body")))
+        back = to_frame(result.archive.articles, ARTICLE_SCHEMA, spark).orderBy("number").collect()
+        assert spark.sql("set").collect() == before
+    finally:
+        spark.conf.unset("spark.sql.session.timeZone")
+    assert (result["id"], result["text"]) == ([str(10**30 + 1), "2"], ["é", None])
+    assert (result["date"], result["sentences"]) == ([date(2024, 1, 1), None], [None, [["a"]]])
+    assert [row.asDict() for row in back] == result.rows
+
+
+@pytest.mark.slow
+def test_a_catalogue_table_opens_only_the_window(engine, spark, read, tmp_path):
+    rows = [(str(day), "t", date(2024, 1, day)) for day in (1, 10, 20)]
+    frame = spark.createDataFrame(rows, "id string, text string, date date")
+    frame.write.partitionBy("date").parquet(str(tmp_path / "news"))
+    assert read(tmp_path / "news")["date"] == [row[2] for row in rows]
+
+    spark.read.parquet(str(tmp_path / "news")).createOrReplaceTempView("news")
+    shutil.rmtree(tmp_path / "news" / "date=2024-01-01")
+    window = Window(date(2024, 1, 10), date(2024, 1, 19))
+    result = read("table:news", engine=engine, window=window)
+    assert (result["id"], result.archive.future) == (["10"], 1)
+    with pytest.raises(InputError, match="The table absent cannot be read"):
+        read("table:absent", engine=engine)
