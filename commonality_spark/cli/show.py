@@ -93,7 +93,6 @@ def _row_of(result: "Run", cluster: int) -> int:
 
 
 def _in_full(result: "Run", cluster: int) -> str:
-    import pyarrow as pa
     import pyarrow.compute as pc
 
     from commonality_spark.report import listing
@@ -103,7 +102,7 @@ def _in_full(result: "Run", cluster: int) -> str:
     names, ids = clusters.select(["cluster", "name"]), clusters["cluster"]
     same_parent = pc.equal(clusters["parent"], clusters["parent"][place])
     siblings = names.filter(pc.and_(same_parent, pc.not_equal(ids, ids[place])))
-    related = names.take(pc.index_in(pa.array(row["related"], ids.type), ids))
+    related = names.take(pc.index_in(clusters["related"][place].values, ids))
     return listing.in_full(row, related, siblings.slice(0, LISTED))
 
 
@@ -111,9 +110,10 @@ def _articles(result: "Run", cluster: int) -> "pa.Table":
     import pyarrow as pa
     import pyarrow.compute as pc
 
-    _row_of(result, cluster)
+    # Arrow's own scalar: converting Python's would import pandas, which takes longer than all else.
+    wanted = result.table("clusters", ["cluster"])["cluster"][_row_of(result, cluster)]
     parts = (
-        part.filter(pc.equal(part["cluster"], cluster)) for part in result.tables("assignments")
+        part.filter(pc.equal(part["cluster"], wanted)) for part in result.tables("assignments")
     )
     return pa.concat_tables(parts).sort_by([("score", "descending"), ("id", "ascending")])
 

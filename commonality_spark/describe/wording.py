@@ -87,13 +87,15 @@ def _without_asides(headline: str) -> str:
 
 def _calmed(sentence: str, words: list[str], usual: list[str], prose: str) -> str:
     """A headline in capitals, in the case that its own `prose`, or else the archive, gives."""
-    tokens = prose.split()
-    own = {
-        word.lower(): word
-        for before, token in zip([".", *tokens], tokens, strict=False)
-        if (word := token.strip(".,;:()\"'")) and not before.endswith((".", '"'))
-    }
-    cased = [own.get(w.lower()) or _in_the_case_of(w, u) for w, u in zip(words, usual, strict=True)]
+    folded = prose.lower()
+    cased = []
+    for word, usually in zip(words, usual, strict=True):
+        start = folded.find(f" {word.lower()}") + 1
+        own, after = prose[start : start + len(word)], prose[start + len(word) :][:1]
+        found = (
+            start > 1 and prose[start - 2] != "." and own.upper() == word and not after.isalpha()
+        )
+        cased.append(own if found else _in_the_case_of(word, usually))
     gaps = (gap if "." in gap else gap.lower() for gap in _gaps(sentence, words))
     return "".join(gap + word for gap, word in zip(gaps, [*cased, ""], strict=True))
 

@@ -50,13 +50,13 @@ function drawTimeline(matches) {
       title: periodTitle(dayOf(from), detail.step, articles),
       style: {
         ...at(Math.min(dayOf(from) + (detail.step - 1) / 2, end)),
-        width: `${Math.max(4, 22 * Math.sqrt(articles / most))}px`,
+        width: `${Math.max(4, 2 * Math.round(11 * Math.sqrt(articles / most)))}px`,
       },
     }));
   };
   const lane = (event) => eventLink(
     "a.lane", event,
-    make("bdi", { title: event.name }, event.name),
+    make("bdi", { lang, title: event.name }, event.name),
     make(
       "span.track", { role: "img", ariaLabel: dateRange(event.first, event.last) },
       axis.map(([day]) => make("i.grid", { style: at(day) })),

@@ -8,7 +8,7 @@ function section(heading, tag, items) {
 
 function chip(words) {
   const onclick = () => searchFor(words.join(" "));
-  return make("button", { type: "button", title: "Search for this", onclick }, words.join(" + "));
+  return make("button", { type: "button", lang, title: "Search for this", onclick }, words.join(" + "));
 }
 
 function headlineItem({ id, headline, url, source, date: day }) {
@@ -57,7 +57,7 @@ function detailParts(event) {
   return [
     head,
     section("Articles over time", "div", event.first < event.last ? articlesOverTime(event) : []),
-    section("Key sentences", "ul.quotes", detail.sentences.map((s) => make("li", { dir: "auto" }, s))),
+    section("Key sentences", "ul.quotes", detail.sentences.map((s) => make("li", { lang, dir: "auto" }, s))),
     section("Representative articles", "ul.links", detail.articles.map(headlineItem)),
     section("Specific terms", "div.chips", detail.terms.map((term) => chip([term]))),
     section("Specific pairs", "div.chips", detail.pairs.map(chip)),

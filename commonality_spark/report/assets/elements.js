@@ -36,7 +36,9 @@ const numbers = new Intl.NumberFormat("en");
 const number = (value) => numbers.format(value);
 const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 const percent = (share) => `${100 * share}%`;
-const text = (content) => make("bdi", null, content);
+// Browsers draw kanji in their Chinese shapes unless told that the text is Japanese.
+const lang = events.slice(0, 50).some((event) => /[ぁ-ヿ]/.test(event.name)) ? "ja" : "";
+const text = (content) => make("bdi", { lang }, content);
 const fact = (name, value) => make("div", null, make("dt", null, name), make("dd", null, value));
 
 const dateFormat = (parts) => new Intl.DateTimeFormat("en-GB", { ...parts, timeZone: "UTC" });

@@ -41,9 +41,10 @@ function byStory(sorted, order) {
 
 function row(entry) {
   const { children } = entry;
+  const headline = entry.detail?.articles.find((a) => fold(a.headline) !== fold(entry.name))?.headline;
   const about = children
     ? [counted(children.length, "event"), children.slice(0, 4).map((e) => e.name).join(" · ")]
-    : [dateRange(entry.first, entry.last), entry.detail?.articles[0]?.headline];
+    : [dateRange(entry.first, entry.last), headline];
   const parts = [
     make("span", null, text(entry.name), make("small", null, about.filter(Boolean).join(" · "))),
     make("span.figure", { title: "Articles" }, number(entry.size)),
@@ -98,13 +99,15 @@ function searchFor(query) {
   byId("search").focus();
 }
 
+const eventAt = (hash) => eventById.get(Number(hash.replace("#event-", "") || NaN));
+
 function openEvent(hash) {
-  const event = eventById.get(Number(hash.replace("#event-", "") || NaN));
+  const event = eventAt(hash);
   if (!event) return;
   choose(event);
   const { top } = byId("detail").getBoundingClientRect();
   if (top < 0 || top > innerHeight * 0.6) byId("detail").scrollIntoView();
-  if (!document.activeElement.closest("#list")) byId("detail").focus({ preventScroll: true });
+  byId("detail").focus({ preventScroll: true });
 }
 
 function onKey(key) {
@@ -112,13 +115,15 @@ function onKey(key) {
   if (key.key === "/" && !key.target.matches("input[type=search], select")) {
     key.preventDefault();
     byId("search").focus();
+  } else if (key.key === "Escape" && key.target.closest("#detail")) {
+    (document.querySelector("a.row[aria-current]") ?? byId("search")).focus();
   } else if (step && key.target.closest("#list, #search")) {
     key.preventDefault();
     const rows = [...document.querySelectorAll("#list .row")]
       .filter((each) => each.matches("summary") || !each.closest("details:not([open])"));
     const next = rows[rows.indexOf(key.target) + step] ?? (step < 0 ? byId("search") : null);
     next?.focus();
-    if (next?.hash) choose(eventById.get(Number(next.hash.replace("#event-", ""))));
+    if (next?.hash) choose(eventAt(next.hash));
   }
 }
 
