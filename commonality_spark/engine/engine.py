@@ -27,6 +27,7 @@ Value = TypeVar("Value")
 class Usage:
     jobs: int
     shuffled_bytes: int
+    job_seconds: float
     driver_seconds: float  # while no job ran, so more machines would not have helped
 
 
@@ -48,7 +49,12 @@ class Engine:
 
     @cached_property
     def context(self) -> "SparkContext":
-        return self._context.result() if isinstance(self._context, Future) else self._context
+        if not isinstance(self._context, Future):
+            return self._context
+        with logged_stage("start"):
+            context = self._context.result()
+        self.seconds["start"] = time.perf_counter() - self._opened
+        return context
 
     @cached_property
     def spark(self) -> "SparkSession":
@@ -83,6 +89,7 @@ class Engine:
         return Usage(
             jobs - self._before[0],
             shuffled - self._before[1] + filed,
+            round(self._job_seconds, 3),
             round(time.perf_counter() - self._opened - self._job_seconds, 3),
         )
 
@@ -125,6 +132,7 @@ class Engine:
 
     @contextmanager
     def stage(self, name: str) -> Iterator[None]:
+        _ = self.context  # waiting for Spark is a stage of its own
         started = time.perf_counter()
         with logged_stage(name):
             yield
