@@ -58,7 +58,7 @@ def leiden(texts, args):
     vectors = tf_idf(texts, args)
     # An article's nearest is itself.
     near = sp_matmul_topn(vectors, vectors.T.tocsr(), NEIGHBOURS + 1, n_threads=os.cpu_count())
-    edges = triu(near.maximum(near.T), 1).tocoo()
+    edges = triu(near + near.T, 1).tocoo()
     graph = igraph.Graph(len(texts), np.column_stack([edges.row, edges.col]))
     random.seed(0)
     return graph.community_leiden("modularity", edges.data.tolist()).membership
