@@ -7,7 +7,7 @@ import os
 import re
 import shutil
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -93,7 +93,9 @@ class LocalFiles(Files):
     """Not through Hadoop, which needs the JVM and leaves .crc files."""
 
     def entry(self, uri: str) -> Entry | None:
-        path = os.path.abspath(local_path(uri))  # noqa: PTH100 - resolve() would follow links
+        return self._entry(_absolute(uri))
+
+    def _entry(self, path: str) -> Entry | None:
         try:
             status = os.stat(path)  # noqa: PTH116
         except (FileNotFoundError, NotADirectoryError):
@@ -102,18 +104,19 @@ class LocalFiles(Files):
         return Entry(path, S_ISDIR(status.st_mode), status.st_size, changed)
 
     def entries(self, uri: str) -> list[Entry]:
-        folder = local_path(uri)
+        folder = _absolute(uri)
         try:
             names = os.listdir(folder)  # noqa: PTH208 - a Path for each file triples the time
         except (FileNotFoundError, NotADirectoryError):
             return []
-        return self._existing([f"{folder}/{name}" for name in names])
+        return self._existing(join(folder, name) for name in names)
 
     def glob(self, pattern: str) -> list[Entry]:
-        return self._existing(glob.glob(str(local_path(pattern)), recursive=True))  # noqa: PTH207
+        found = glob.glob(str(local_path(pattern)), recursive=True)  # noqa: PTH207
+        return self._existing(map(_absolute, found))
 
-    def _existing(self, paths: list[str]) -> list[Entry]:
-        return [entry for entry in map(self.entry, sorted(paths)) if entry]
+    def _existing(self, paths: Iterable[str]) -> list[Entry]:
+        return [entry for entry in map(self._entry, sorted(paths)) if entry]
 
     def read_bytes(self, uri: str) -> bytes:
         return local_path(uri).read_bytes()
@@ -166,6 +169,10 @@ def is_local(uri: str) -> bool:
 def local_path(uri: str) -> Path:
     """As in Hadoop, a file: URI is not percent-encoded."""
     return Path(re.sub(r"(?i)^file:(//[^/]*)?(?=/)", "", uri)).expanduser()
+
+
+def _absolute(uri: str) -> str:
+    return os.path.abspath(local_path(uri))  # noqa: PTH100 - resolve() would follow links
 
 
 def join(uri: str, *names: str) -> str:

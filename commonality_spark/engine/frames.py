@@ -80,9 +80,8 @@ def column(frame: "DataFrame", name: str) -> "Column":
     return frame["`" + name.replace("`", "``") + "`"]
 
 
-def json_lines(engine: "Engine", frame: "DataFrame", wanted: Container[object]) -> Blocks[Lines]:
-    """Each row as a JSON object, with null in the columns not wanted, which Spark then does not
-    read. The blocks hold iterators: map them before anything else."""
+def as_json(frame: "DataFrame", wanted: Container[object]) -> "Column":
+    """Each row as an object, with null in the columns not wanted, which Spark then skips."""
     from pyspark.sql import functions
 
     def value(name: str, kind: str) -> "Column":
@@ -92,7 +91,12 @@ def json_lines(engine: "Engine", frame: "DataFrame", wanted: Container[object]) 
 
     columns = [value(name, kind).alias(name) for name, kind in frame.dtypes]
     options = {"ignoreNullFields": "false", "timeZone": "UTC"}
-    return _lines(engine, frame.select(functions.to_json(functions.struct(*columns), options)))
+    return functions.to_json(functions.struct(*columns), options)
+
+
+def json_lines(engine: "Engine", frame: "DataFrame", wanted: Container[object]) -> Blocks[Lines]:
+    """The blocks hold iterators: map them before anything else."""
+    return _lines(engine, frame.select(as_json(frame, wanted)))
 
 
 def text_lines(engine: "Engine", uri: str) -> Blocks[Lines]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from commonality_spark.errors import InputError
 from commonality_spark.ingest.archive import ARTICLE_SCHEMA, article_schema
@@ -38,11 +38,11 @@ class Layout:
     names: tuple[str | None, ...]
     doubts: tuple[str, ...]
 
-    @property
+    @cached_property
     def found(self) -> dict[str, str]:
         return {role: name for role, name in zip(self.wanted, self.names, strict=True) if name}
 
-    @property
+    @cached_property
     def has_text(self) -> bool:
         return any(self.names[ROLES.index(role)] for role in ("text", "sentences"))
 

@@ -108,6 +108,8 @@ class _Parser:
 
     def _from_folder(self, folder: str) -> tuple[dict[str, Any], int | None]:
         """A folder's day serves only the rows that have none of their own."""
+        if not folder:
+            return {}, None
         columns, span = folder_columns(folder), folder_span(folder)
         if span is None or span[0] != span[1]:
             return columns, None

@@ -6,7 +6,6 @@ import lzma
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, BinaryIO, cast
 
 import pyarrow as pa
@@ -42,7 +41,7 @@ class Piece:
     def open(self) -> BinaryIO:
         """The bytes, decompressed."""
         raw: BinaryIO = (
-            Path(self.file.uri).open("rb", buffering=_BUFFER_BYTES)  # noqa: SIM115
+            open(self.file.uri, "rb", buffering=_BUFFER_BYTES)  # noqa: SIM115, PTH123
             if self.content is None
             else io.BytesIO(self.content)
         )
