@@ -21,6 +21,7 @@ def run(args: argparse.Namespace) -> dict[str, Any]:
     from commonality_spark.cli.summary import run_summary
 
     settings = options.settings_from(args)
+    options.warn_of_idle_sections(settings, {"store": "outside recluster"})
     with spark_job(args) as engine:
         from commonality_spark.ingest.reading import read_archive
         from commonality_spark.pipeline.cluster import cluster_archive

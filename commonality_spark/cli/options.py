@@ -1,6 +1,7 @@
 """The options that several commands share, and the settings that they make."""
 
 import argparse
+import sys
 from collections.abc import Iterable
 from dataclasses import Field, fields
 from datetime import date
@@ -77,6 +78,14 @@ def _metavar(field: Field[Any]) -> str:
     if 0 < len(choices) <= 4:
         return "{" + ",".join(choices) + "}"
     return _METAVARS.get(kind_of(field), field.name.rpartition("_")[2].upper())
+
+
+def warn_of_idle_sections(settings: Settings, reasons: dict[str, str]) -> None:
+    """One file may serve several commands, so settings that do nothing here are no error."""
+    other = "paper" if settings.method == "auto" else "auto"
+    for section, reason in ({other: f"without --method {other}"} | reasons).items():
+        if getattr(settings, section) != getattr(Settings(), section):
+            print(f"Warning: the {section}.* settings do nothing {reason}.", file=sys.stderr)
 
 
 def settings_from(args: argparse.Namespace) -> Settings:

@@ -37,6 +37,7 @@ def run(args: argparse.Namespace) -> dict[str, Any]:
     from commonality_spark.store.runs import Store
 
     settings = options.settings_from(args)
+    options.warn_of_idle_sections(settings, {})
     job.check_local_inputs(args)
     job.refuse_inside_input(args, args.store)
     store = Store(job.files_of(args, args.store), args.store)

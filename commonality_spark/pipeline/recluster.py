@@ -50,7 +50,6 @@ def recluster_archive(
     if plan.repeats_latest("content", content):
         return unchanged(plan)
     facts = _window_facts(archive, plan) | {
-        "inputs": list(inputs),
         "fingerprints": {
             "files": files_fingerprint,
             "content": content,
@@ -66,14 +65,14 @@ def recluster_archive(
     number = plan.latest.manifest["run"] + 1 if plan.latest else 1
     with plan.store.new_run(number) as folder:
         succession = _succession(engine, archive, plan)
-        folder.manifest |= facts | {"changes": succession.changes}
+        folder.manifest |= facts | {"inputs": list(inputs), "changes": succession.changes}
         folder.write_table(f"events/{ONLY_PART}", succession.events)
         write_run(engine, succession.described, plan.settings, folder, succession.lineage)
     plan.store.tidy(plan.settings.store.keep)
     return Outcome(folder.manifest, run_uri(plan.store.uri, number))
 
 
-def current_of(engine: Engine, found: Found) -> Current:
+def _current(found: Found) -> Current:
     clustering = found.clustering
     traits = Traits.of(clustering.placer.profiles, found.index.vocabulary)
     largest_first = np.argsort(ids_by_size(clustering))
@@ -89,7 +88,7 @@ def _succession(engine: Engine, archive: Archive, plan: Plan) -> _Succession:
     usable = ~np.isin(found.clustering.placement.reason, (NO_TEXT, NO_TERMS))
     guards.refuse_shrink(history, int(usable.sum()), plan.window, max_shrink)
     with engine.stage("match"):
-        current = current_of(engine, found)
+        current = _current(found)
         overlaps = Overlaps.between(history, current)
         ids = carry_ids(history, current, overlaps)
         lineage = lineage_table(history, current, overlaps, ids)

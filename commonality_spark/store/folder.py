@@ -1,6 +1,8 @@
 """Writing a result folder whole or not at all."""
 
+import errno
 import json
+import re
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -17,6 +19,9 @@ if TYPE_CHECKING:
 
 # The previous manifest stands here while its files are being replaced.
 _REPLACED = "replaced.json"
+_PASSWORD = re.compile(r"^(\w+://)[^/@:]*:[^@]*@")
+_PROBE = ".writable"
+_WRONG_PLACE = (PermissionError, NotADirectoryError, FileExistsError)
 
 
 class LostRace(OSError):
@@ -31,6 +36,18 @@ class Folder:
         self.uri = uri
         self.manifest: dict[str, Any] = {"format_version": FORMAT_VERSION, "kind": kind}
 
+    def require_writable(self, shown_as: str) -> None:
+        """Find out now, and not after the work."""
+        try:
+            self.write_bytes(_PROBE, b"")
+        except OSError as error:
+            if not isinstance(error, _WRONG_PLACE) and error.errno != errno.EROFS:
+                raise
+            raise InputError(
+                f"Cannot write to {shown_as}: {error.strerror or error}. Give another folder."
+            ) from error
+        self.files.delete(self.path(_PROBE))
+
     def path(self, name: str) -> str:
         return join(self.uri, name)
 
@@ -44,6 +61,8 @@ class Folder:
 
     def seal(self) -> None:
         """Write the manifest, with each file's size so that damage shows."""
+        if "inputs" in self.manifest:  # manifests get passed around
+            self.manifest["inputs"] = [_PASSWORD.sub(r"\1", uri) for uri in self.manifest["inputs"]]
         self.manifest["created"] = datetime.now(UTC).isoformat(timespec="seconds")
         self.manifest["files"] = {
             path: size
@@ -51,7 +70,7 @@ class Folder:
             if not path.rpartition("/")[2].startswith((".", "_"))
         }
         text = json.dumps(self.manifest, indent=2, ensure_ascii=False) + "\n"
-        self.write_bytes(MANIFEST, text.encode())
+        self.write_bytes(MANIFEST, text.encode(errors="replace"))  # a path may not be UTF-8
 
 
 def check_output(files: Files, uri: str, kind: str, overwrite: bool) -> None:
@@ -87,6 +106,7 @@ def whole_folder(files: Files, uri: str, kind: str, overwrite: bool = False) -> 
     existed, earlier = files.exists(uri), _manifest_at(files, uri, MANIFEST)
     folder = Folder(files, join(uri, STAGING, uuid.uuid4().hex), kind)
     try:
+        folder.require_writable(uri)
         yield folder
         folder.seal()
         if _manifest_at(files, uri, MANIFEST) != earlier:

@@ -51,8 +51,10 @@ class Store:
         folder = Folder(files, self._scratch(number) if files.atomic_rename else target, "run")
         folder.manifest["run"] = number
         self._require_turn(number)
-        files.delete(folder.uri)  # on an object store, what a killed run left
+        if not files.atomic_rename:
+            files.delete(target)  # what a killed run left
         try:
+            folder.require_writable(self.uri)
             yield folder
             if files.atomic_rename:
                 folder.seal()
@@ -97,7 +99,7 @@ class Store:
     def _point_to_latest(self) -> None:
         while not points_to(self.files, self.uri, number := self._latest_number()):
             if self.files.atomic_rename:
-                draft = self._scratch(number + 1)
+                draft = self._scratch(number)
                 self.files.write_bytes(draft, pointer_text(number))
                 self.files.replace(draft, join(self.uri, LATEST))
             else:  # one object appears whole

@@ -1,0 +1,20 @@
+"""Makes the kept store. Once version 1 is released, it must never be made again.
+
+python -m tests.store.make_format_1
+"""
+
+import os
+import shutil
+from pathlib import Path
+
+from commonality_spark.cli import main
+from tests.sample import SAMPLE
+
+FORMAT_1 = Path(__file__).resolve().parent / "format_1"
+
+if __name__ == "__main__":
+    shutil.rmtree(FORMAT_1, ignore_errors=True)
+    os.chdir(SAMPLE.parents[1])  # so that the manifest names no folder of this machine
+    for options in (["--as-of", "2024-03-25"], ["--keep", "1"]):
+        assert main(["recluster", "examples/news.jsonl", "--store", str(FORMAT_1), *options]) == 0
+    shutil.rmtree(FORMAT_1 / ".staging")
