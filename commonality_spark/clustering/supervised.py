@@ -28,12 +28,11 @@ UNLABELLED = -1
 LONGEST_SENTENCE = 32
 ENTRIES = 3000  # a profile
 PAIR_WEIGHT = 0.2  # a sentence has many more pairs than terms
-SHARPNESS = 1.0
+PRIOR = 2  # added to U⁰, as a feature seen once or twice is concentrated by chance
 LEAST_CONCENTRATION = 0.01  # so a feature is in at most 100 profiles, which keeps scoring linear
-CORRECTIONS = 3
+CORRECTIONS = 5
 MARGIN = 3.0  # an article is safe when it is this many times as similar to its own label
 LISTED = 3  # labels an article, in the overlapping view
-MIN_ARTICLES = 1
 
 
 def train_paper(
@@ -90,15 +89,15 @@ def _split_entries(
 ) -> list[Profiles]:
     members, votes = tables
     parts = [Profiles.empty(members.shape[1])]
-    for run in postings(block.sets, block.owned, MIN_ARTICLES):
+    for run in postings(block.sets, block.owned):
         shape = (len(run.first), len(block.sets))
         s = sparse.csr_matrix((np.log1p(run.counts), run.articles, run.starts), shape)
         u = (s.sign() @ members).tocoo()
         everywhere = np.diff(run.starts)[u.row].astype(np.int32)
-        concentration = u.data / everywhere
+        concentration = u.data / (everywhere + PRIOR)
         first, second = run.first[u.row], run.second[u.row]
         weight = np.asarray((s @ votes)[u.row, u.col]).ravel() if u.nnz else np.empty(0)
-        weight *= concentration**SHARPNESS * np.where(first == second, 1, PAIR_WEIGHT)
+        weight *= concentration * np.where(first == second, 1, PAIR_WEIGHT)
         entries = Profiles(
             *(members.shape[1], first, second, u.col.astype(np.int32)),
             *(weight.astype(np.float32), u.data.astype(np.int32), everywhere),

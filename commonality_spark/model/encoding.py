@@ -46,7 +46,7 @@ def decode(kind: type[Value], document: dict[str, Any], read: Callable[[str], by
 
     @cache
     def table(file: str) -> pa.Table:
-        return pq.ParquetFile(pa.BufferReader(read(file))).read(use_threads=False)
+        return pq.ParquetFile(pa.BufferReader(read(file)), page_checksum_verification=True).read()
 
     def build(owner: Any, stored: dict[str, Any]) -> Any:
         hints = typing.get_type_hints(owner)
@@ -71,5 +71,7 @@ def decode(kind: type[Value], document: dict[str, Any], read: Callable[[str], by
 
 def _parquet(table: pa.Table) -> bytes:
     sink = pa.BufferOutputStream()
-    pq.write_table(table, sink, use_dictionary=False, write_statistics=False)
+    pq.write_table(
+        table, sink, use_dictionary=False, write_statistics=False, write_page_checksum=True
+    )
     return sink.getvalue().to_pybytes()

@@ -109,7 +109,7 @@ class Corpus:
             closeness = self.similarities(Q - np.diag(np.diag(Q)))
             ranked = sorted(residual, key=lambda each: (-round(closeness[each], 12), each))
             neighbourhoods = [
-                # A cosine of integers can equal the threshold exactly, which rounding must not undo.
+                # A cosine of integers can equal the threshold exactly, whatever the rounding.
                 np.flatnonzero(self.similarities(self.S[candidate]) >= settings.nei_th - 1e-14)
                 for candidate in ranked[: settings.candidates]
             ]

@@ -28,14 +28,14 @@ def cluster_paper(
 ) -> Clustering:
     """`ids`, by article number, only name an article in an error."""
     with engine.stage("grow"), Passes(engine, index, settings, ids) as passes:
-        grown = _find_clusters(passes)
+        grown = find_clusters(passes)
     kept = without_redundant(grown, len(index), settings.min_importance)
     # The last cluster is never redundant, but with no profile it cannot have a member.
     profiles = [cluster.profile for cluster in kept if len(cluster.profile.weight)]
     return flat_clustering(engine, index, paper_placer(passes, profiles))
 
 
-def _find_clusters(passes: Passes) -> list[Grown]:
+def find_clusters(passes: Passes) -> list[Grown]:
     """Steps 1 to 4."""
     clusters: list[Grown] = []
     grown: dict[int, Grown] = {}  # a growth depends only on its seed, and a seed may return

@@ -1,0 +1,120 @@
+"""Reading a caller's data, and giving tables back in the same kind."""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pyarrow as pa
+
+from commonality_spark.engine import session
+from commonality_spark.engine.engine import Engine
+from commonality_spark.engine.frames import to_frame
+from commonality_spark.errors import InputError
+from commonality_spark.ingest.archive import Archive
+from commonality_spark.ingest.columns import layout_of, missing_text
+from commonality_spark.ingest.reading import read_archive, read_frame, read_table
+from commonality_spark.model.texts import Text, records_of
+from commonality_spark.settings.input import AUTO, InputSettings
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from pyspark.sql import DataFrame, SparkSession
+
+    Data = DataFrame | pd.DataFrame | pd.Series | pa.Table | os.PathLike[str] | Iterable[Text]
+
+_POSITION = "commonality_row"  # carries the order of data that was in memory
+
+
+@dataclass(frozen=True)
+class Opened:
+    """The data, read on a running engine."""
+
+    data: Any
+    engine: Engine
+    archive: Archive
+    keep_columns: tuple[str, ...]
+
+    def like_input(self, table: pa.Table) -> Any:
+        """A Spark DataFrame made here needs nothing that the engine caches."""
+        if is_from(self.data, "pyspark"):
+            parts = np.array_split(np.arange(len(table)), self.engine.cores)
+            blocks = self.engine.distribute([table.take(rows) for rows in parts])
+            return to_frame(blocks, table.schema, self.engine.spark)
+        if is_from(self.data, "pandas"):
+            import pandas as pd
+
+            return table.to_pandas(types_mapper={pa.int64(): pd.Int64Dtype()}.get)
+        return table
+
+    def in_input_order(self, assignments: pa.Table) -> Any:
+        if _POSITION not in assignments.column_names:
+            return self.like_input(assignments.sort_by("id"))
+        rows = assignments[_POSITION].cast(pa.int64())
+        table = assignments.drop_columns(_POSITION).take(np.argsort(rows.to_numpy()))
+        if is_from(self.data, "pandas"):
+            return self.like_input(table).set_axis(self.data.index[np.sort(rows.to_numpy())])
+        return table
+
+
+@contextmanager
+def opened(data: "Data", settings: InputSettings, spark: "SparkSession | None") -> Iterator[Opened]:
+    """Spark is the DataFrame's own, else `spark`, else the running one, else started here."""
+    table = None
+    if is_from(data, "pyspark"):
+        if not hasattr(data, "sparkSession"):
+            raise InputError("Pass a pyspark.sql DataFrame; make one with toDF() or to_spark().")
+        spark = data.sparkSession
+    elif not isinstance(data, os.PathLike):
+        table = _table_of(data, settings)  # before Spark starts, so that a mistake shows at once
+    with session.open_engine(spark=spark, progress=False) as engine:
+        if table is not None:
+            settings = replace(settings, keep_columns=(*settings.keep_columns, _POSITION))
+            archive = read_table(engine, table, settings)
+        elif isinstance(data, os.PathLike):
+            archive = read_archive(engine, [os.fspath(data)], settings)
+        else:
+            archive = read_frame(engine, data, settings)  # type: ignore[arg-type]
+        yield Opened(data, engine, archive, settings.keep_columns)
+
+
+def is_from(data: object, package: str) -> bool:
+    """Without importing the package."""
+    return any(kind.__module__.partition(".")[0] == package for kind in type(data).__mro__)
+
+
+def _table_of(data: Any, settings: InputSettings) -> pa.Table:
+    """The columns that will be read. Without an id column, a row's id is its position."""
+    if isinstance(data, str):
+        raise InputError("Pass a list of texts, not one string; for files, pass a pathlib.Path.")
+    if isinstance(data, pa.Table):
+        columns = dict(zip(data.column_names, data.columns, strict=True))
+    elif is_from(data, "pandas") and data.ndim == 2:
+        columns = {str(name): values for name, values in data.items()}
+    else:
+        data = list(records_of(data))
+        names = dict.fromkeys(name for record in data for name in record)
+        columns = {name: [record.get(name) for record in data] for name in names}
+    if len(data) == 0:
+        raise InputError("There are no articles in the data.")
+    layout = layout_of(tuple(columns), settings)
+    if not layout.has_text:
+        raise missing_text("The data", columns, settings)
+    read = {name: _array(name, columns[name]) for name in layout.found.values()}
+    read[_POSITION] = pa.array(np.arange(len(data)))
+    if "id" not in layout.found and settings.id_column == AUTO:
+        read["id"] = read[_POSITION]
+    return pa.table(read)
+
+
+def _array(name: str, values: Any) -> pa.Array:
+    if isinstance(values, pa.ChunkedArray):
+        return values
+    try:
+        return pa.array(values, from_pandas=True)
+    except (pa.ArrowException, UnicodeError, OverflowError) as error:
+        raise InputError(
+            f'The values of "{name}" cannot be read ({error}). Give them all one type.'
+        ) from None

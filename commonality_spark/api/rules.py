@@ -1,0 +1,68 @@
+"""Readable rules that label articles."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from commonality_spark.api.data import opened
+from commonality_spark.model.texts import Text, article_batches
+from commonality_spark.pipeline import rules
+from commonality_spark.rules.applying import predict
+from commonality_spark.rules.export import to_lucene, to_sql
+from commonality_spark.rules.ruleset import RuleSet
+from commonality_spark.rules.storage import to_json
+from commonality_spark.rules.tree import to_tree
+from commonality_spark.settings.load import load_settings
+from commonality_spark.store.reading import open_run
+
+if TYPE_CHECKING:
+    from pyspark.sql import SparkSession
+
+    from commonality_spark.api.data import Data
+
+
+@dataclass(frozen=True, repr=False)
+class Rules:
+    """Printing them shows their tree. Only `learn` needs Spark."""
+
+    ruleset: RuleSet
+
+    @staticmethod
+    def learn(
+        data: "Data",
+        *,
+        from_run: str | os.PathLike[str] | None = None,
+        spark: "SparkSession | None" = None,
+        config: str | os.PathLike[str] | None = None,
+        **settings: Any,
+    ) -> "Rules":
+        """For the data's `label` column, or for the clusters that a run found in this data."""
+        checked = load_settings(config, settings)
+        run = None if from_run is None else open_run(from_run)
+        with opened(data, checked.input, spark) as source:
+            return Rules(rules.learn(source.engine, source.archive, checked, run))
+
+    @staticmethod
+    def load(path: str | os.PathLike[str]) -> "Rules":
+        """From a rule file, or the folder that `commonality rules learn` wrote."""
+        return Rules(rules.load_rules(path))
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """As a rule file, which `commonality rules apply` takes too."""
+        Path(path).write_text(to_json(self.ruleset), encoding="utf-8")
+
+    def apply(self, texts: Iterable[Text]) -> list[dict[str, Any]]:
+        """For each text, a row of the assignments that `commonality rules apply` writes."""
+        tables = (predict(articles, self.ruleset) for articles in article_batches(texts))
+        return [row for table in tables for row in table.to_pylist()]
+
+    def to_sql(self) -> str:
+        return to_sql(self.ruleset)
+
+    def to_lucene(self) -> str:
+        return to_lucene(self.ruleset)
+
+    def __repr__(self) -> str:
+        return to_tree(self.ruleset)

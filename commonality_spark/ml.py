@@ -1,0 +1,168 @@
+"""Clustering as a stage of a pyspark.ml Pipeline."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import asdict
+from functools import cached_property
+from typing import Any
+
+import pandas as pd
+from pyspark import Broadcast, keyword_only
+from pyspark.ml import Estimator
+from pyspark.ml import Model as SparkModel
+from pyspark.ml.param import Param, Params, TypeConverters
+from pyspark.ml.param.shared import HasInputCol, HasPredictionCol
+from pyspark.ml.util import (
+    DefaultParamsReadable,
+    DefaultParamsReader,
+    DefaultParamsWritable,
+    DefaultParamsWriter,
+    MLReadable,
+    MLWritable,
+)
+from pyspark.sql import DataFrame, functions
+
+from commonality_spark.api.data import opened
+from commonality_spark.engine import frames, session
+from commonality_spark.engine.files import files_for, join
+from commonality_spark.errors import InputError
+from commonality_spark.ingest.columns import layout_of, missing_text
+from commonality_spark.model.model import MODEL, Model
+from commonality_spark.pipeline.cluster import describe, find_clusters
+from commonality_spark.pipeline.writing import model_of
+from commonality_spark.settings.load import Settings, load_settings
+
+_READ = ("title", "text", "sentences", "date")
+_ANSWER = "_commonality_answer"
+
+
+class _Params(HasInputCol, HasPredictionCol):
+    scoreCol: Param[str] = Param(
+        Params._dummy(), "scoreCol", "similarity column name.", TypeConverters.toString
+    )
+    nameCol: Param[str] = Param(
+        Params._dummy(), "nameCol", "cluster name column name.", TypeConverters.toString
+    )
+    settings: Param[dict[str, Any]] = Param(
+        Params._dummy(), "settings", "any settings of the command, by name."
+    )
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._setDefault(
+            predictionCol="cluster", scoreCol="score", nameCol="cluster_name", settings={}
+        )
+
+    def _settings(self) -> Settings:
+        column = {"text_column": self.getInputCol()} if self.isSet(self.inputCol) else {}
+        return load_settings(values=self.getOrDefault(self.settings) | column)
+
+
+class CommonalityClustering(
+    Estimator["CommonalityModel"], _Params, DefaultParamsReadable, DefaultParamsWritable
+):
+    """Finds a DataFrame's events. Its columns are found as the command finds a file's."""
+
+    @keyword_only
+    def __init__(
+        self,
+        *,
+        inputCol: str | None = None,
+        predictionCol: str = "cluster",
+        scoreCol: str = "score",
+        nameCol: str = "cluster_name",
+        settings: dict[str, Any] | None = None,
+    ) -> None:
+        super().__init__()
+        given = self._input_kwargs  # type: ignore[attr-defined]
+        self._set(**{name: value for name, value in given.items() if value is not None})
+
+    def _fit(self, dataset: DataFrame) -> "CommonalityModel":
+        settings = self._settings()
+        with opened(dataset, settings.input, None) as source:
+            found = find_clusters(source.engine, source.archive, settings)
+            model = model_of(describe(source.engine, found))
+        return self._copyValues(CommonalityModel(model))
+
+
+class CommonalityModel(SparkModel, _Params, MLReadable, MLWritable):
+    """Adds each row's cluster (null for none), its name and the score, as `assign` gives them."""
+
+    def __init__(self, model: Model) -> None:
+        """`model` may be a run's, from `Model.load`."""
+        super().__init__()
+        self.model = model
+
+    def _transform(self, dataset: DataFrame) -> DataFrame:
+        settings = self._settings().input
+        added = {
+            self.getPredictionCol(): "cluster",
+            self.getOrDefault(self.scoreCol): "score",
+            self.getOrDefault(self.nameCol): "name",
+        }
+        if taken := {name.lower() for name in added} & {name.lower() for name in dataset.columns}:
+            raise InputError(
+                f"The DataFrame already has a column {min(taken)}. "
+                "Choose other names with predictionCol, scoreCol and nameCol."
+            )
+        layout = layout_of(tuple(dataset.columns), settings)
+        if not layout.has_text:
+            raise missing_text("The DataFrame", dataset.columns, settings)
+        read = [name for role, name in layout.found.items() if role in _READ]
+        shared = self._broadcast(dataset)
+
+        @functions.pandas_udf("cluster long, score double, name string")  # type: ignore[call-overload]
+        def answer(batches: Iterator[pd.Series]) -> Iterator[pd.DataFrame]:
+            for rows in batches:
+                assignments = shared.value.assign(map(json.loads, rows), settings)
+                frame = pd.DataFrame(map(asdict, assignments), columns=[*added.values()])
+                yield frame.astype({"cluster": "Int64"})
+
+        answered = dataset.withColumn(_ANSWER, answer(frames.as_json(dataset, read)))
+        columns = {name: answered[_ANSWER][field] for name, field in added.items()}
+        return answered.withColumns(columns).drop(_ANSWER)
+
+    def _broadcast(self, dataset: DataFrame) -> Broadcast[Model]:
+        """Once a Spark context. It must outlive this call, as the result is lazy."""
+        with session.open_engine(spark=dataset.sparkSession, progress=False) as engine:
+            context = engine.context
+        if context.applicationId not in self._broadcasts:
+            self._broadcasts[context.applicationId] = context.broadcast(self.model)
+        return self._broadcasts[context.applicationId]
+
+    @cached_property
+    def _broadcasts(self) -> dict[str, Broadcast[Model]]:
+        return {}
+
+    def write(self) -> "_Writer":
+        return _Writer(self)
+
+    @classmethod
+    def read(cls) -> "_Reader":
+        return _Reader(cls)
+
+
+class _Writer(DefaultParamsWriter):
+    instance: CommonalityModel
+
+    def saveImpl(self, path: str) -> None:
+        """The metadata goes last, so that half a model never loads."""
+        with session.open_engine(spark=self.sparkSession, progress=False) as engine:
+            files = files_for(engine, path)
+            if files.exists(path):
+                raise InputError(f"{path} already exists. Use write().overwrite().save(path).")
+            for name, data in self.instance.model.files():
+                files.write_bytes(join(path, MODEL, name), data)
+        super().saveImpl(path)
+
+
+class _Reader(DefaultParamsReader):
+    def load(self, path: str) -> CommonalityModel:
+        metadata = self.loadMetadata(path, self.sc)
+        with session.open_engine(spark=self.sparkSession, progress=False) as engine:
+            files = files_for(engine, path)
+            model = Model.from_files(lambda name: files.read_bytes(join(path, MODEL, name)), path)
+        instance = CommonalityModel(model)
+        instance._resetUid(metadata["uid"])
+        self.getAndSetParams(instance, metadata)
+        return instance

@@ -1,0 +1,102 @@
+"""`assign`, by the command and by the loaded model."""
+
+import json
+from datetime import date
+
+import pyarrow.parquet as pq
+import pytest
+
+from commonality_spark import InputError, Model
+from commonality_spark.cli import main
+from commonality_spark.core.limits import MOST_TERMS_A_SENTENCE
+
+
+@pytest.mark.parametrize("method", ["auto", "paper", "linear"])
+def test_a_runs_own_articles_go_where_they_were(sample_run, sample_rows, by_id, method):
+    run = by_id(sample_run(method))
+    assert len({row["cluster"] for row in run.values()}) > 3
+    assigned = Model.load(sample_run(method)).assign(sample_rows)
+    for row, again in zip(sample_rows, assigned, strict=True):
+        assert again.cluster == run[row["id"]]["cluster"]
+        if run[row["id"]]["duplicate_of"] is None:
+            assert again.score == run[row["id"]]["score"]
+
+
+def test_unseen_articles_join_their_event_or_are_new(
+    commonality, sample_rows, jsonl, by_id, tmp_path
+):
+    labels = [row["label"] for row in sample_rows]
+    known, unknown = sorted(set(labels), key=lambda label: (-labels.count(label), label))[:2]
+    of_known = [row for row in sample_rows if row["label"] == known]
+    unseen = of_known[::5] + [row for row in sample_rows if row["label"] == unknown]
+    seen = [row for row in sample_rows if row not in unseen]
+    assert commonality("cluster", jsonl(seen), "--out", tmp_path / "run").code == 0
+    new = jsonl(
+        [*unseen, {"id": "empty", "text": ""}, {"id": "odd", "text": "Zzyzx."}], "new.jsonl"
+    )
+
+    result = commonality("assign", tmp_path / "run", new, "--out", tmp_path / "out")
+
+    assert result.code == 0, result.err
+    placed = by_id(tmp_path / "out")
+    home = by_id(tmp_path / "run")[of_known[1]["id"]]["cluster"]
+    assert {placed[row["id"]]["cluster"] for row in of_known[::5]} == {home}
+    strangers = [placed[row["id"]]["reason"] for row in unseen if row["label"] == unknown]
+    assert strangers.count("new") >= 0.8 * len(strangers)
+    assert (placed["empty"]["reason"], placed["odd"]["reason"]) == ("no_text", "no_terms")
+    manifest = json.loads((tmp_path / "out" / "manifest.json").read_text())
+    assert manifest["reasons"] == {"no_text": 1, "no_terms": 1, "new": strangers.count("new")}
+    assert f"{strangers.count('new')} new" in result.out
+
+
+@pytest.mark.slow
+def test_the_spark_path_agrees_with_the_loaded_model(
+    spark_context, sample_run, sample_rows, jsonl, by_id, tmp_path
+):
+    rows = [row | {"text": row["text"][: len(row["text"]) // 2]} for row in sample_rows]
+    out = tmp_path / "out"
+    assert main(["assign", str(sample_run()), str(jsonl(rows)), "--out", str(out)]) == 0
+    on_spark = by_id(out)
+    for row, local in zip(rows, Model.load(sample_run()).assign(rows), strict=True):
+        there = on_spark[row["id"]]
+        assert (there["cluster"], there["score"]) == (local.cluster, local.score)
+        assert there["reason"] == local.reason
+    assert pq.read_table(out / "memberships").num_rows >= len(rows) // 2
+
+
+def test_a_result_does_not_depend_on_the_batch(sample_run, sample_rows):
+    model = Model.load(sample_run())
+    rows = [row | {"date": date.fromisoformat(row["date"][:10])} for row in sample_rows[:12]]
+    assert [model.assign([row])[0] for row in rows] == model.assign(iter(sample_rows[:12]))
+    assert model.assign([]) == []
+    assert [each.reason for each in model.assign([None, "", float("nan")])] == ["no_text"] * 3
+
+
+@pytest.mark.parametrize(
+    ("texts", "message"),
+    [
+        ("One text.", "not one str"),
+        ({"text": "One row."}, "not one dict"),
+        (["Fine.", 7], "Text 1 cannot be read"),
+        ([{"words": "Elsewhere."}], 'Row 0 has no "text"; it has: words'),
+    ],
+)
+def test_mistaken_texts_are_refused(sample_run, texts, message):
+    with pytest.raises(InputError, match=message):
+        Model.load(sample_run()).assign(texts)
+
+
+def test_a_paper_model_refuses_a_huge_sentence(commonality, jsonl, tmp_path):
+    words = [f"w{number}" for number in range(MOST_TERMS_A_SENTENCE + 1)]
+    rows = [{"sentences": [[word] for word in words]}]
+    arguments = ["--out", tmp_path / "run", "--method", "paper", "--set", "min_df=1"]
+    assert commonality("cluster", jsonl(rows), *arguments).code == 0
+    with pytest.raises(InputError, match='"long" has a sentence of over'):
+        Model.load(tmp_path / "run").assign([{"id": "long", "sentences": [words]}])
+
+
+def test_assign_never_replaces_a_run(commonality, sample_run, sample_rows, jsonl):
+    run = sample_run()
+    result = commonality("assign", run, jsonl(sample_rows), "--out", run, "--overwrite")
+    assert result.code == 2
+    assert (run / "model").exists()
