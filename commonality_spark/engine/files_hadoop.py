@@ -108,7 +108,10 @@ class HadoopFiles(Files):
             system = start.getFileSystem(self._configuration)
             if system.getUri().getScheme() != "file" or self.is_dir(source):
                 self._hadoop.FileUtil.rename(system, start, end, options)
-            elif not system.rename(start, end):  # only this form takes a file's .crc along
+                return
+            # A local disk behind another scheme: only the public form moves a file's .crc too.
+            system.delete(end, False)
+            if not system.rename(start, end):
                 raise OSError(f"{source} could not be renamed to {target}")
 
     def delete(self, uri: str) -> None:

@@ -3,6 +3,7 @@
 import shutil
 from datetime import UTC, date, datetime
 from decimal import Decimal
+from pathlib import Path
 from uuid import uuid4
 
 import pyarrow as pa
@@ -10,6 +11,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from benchmarks.formats import WRITERS
+from commonality_spark.cli import main
 from commonality_spark.engine.files import files_for, join
 from commonality_spark.engine.frames import to_frame, write_tables
 from commonality_spark.errors import InputError
@@ -145,3 +147,32 @@ def test_a_catalogue_table_opens_only_the_window(engine, spark, read, tmp_path):
     assert (result["id"], result.archive.future) == (["10"], 1)
     with pytest.raises(InputError, match="The table absent cannot be read"):
         read("table:absent", engine=engine)
+
+
+@pytest.mark.slow
+def test_a_gzip_file_larger_than_a_chunk_streams(engine, read, articles, tmp_path):
+    rows = articles(70, words=200_000)
+    WRITERS["jsonl.gz"](rows + rows[:3], tmp_path / "a.jsonl.gz")
+    result = read(tmp_path, engine=engine)
+    assert result["text"] == [row["text"] for row in rows]
+    assert [row["row"] for row in result.rejects] == [71, 72, 73]
+    assert result.archive.articles.map(len).collect() == [35, 35]
+
+
+@pytest.mark.slow
+def test_the_command_runs_from_and_to_a_hadoop_scheme(mounted, commonality, tmp_path):
+    sample = shutil.copy(Path(__file__).parents[2] / "examples" / "news.jsonl", tmp_path)
+    assert commonality("cluster", sample, "--out", tmp_path / "local").code == 0
+    assert main(["cluster", join(mounted, "news.jsonl"), "--out", join(mounted, "remote")]) == 0
+    local, remote = (
+        pq.read_table(tmp_path / name / "assignments").sort_by("id").to_pylist()
+        for name in ("local", "remote")
+    )
+    assert remote == local and any(row["cluster"] for row in local)
+
+
+def test_a_remote_file_too_large_to_send_whole_is_refused(engine, mounted, read, tmp_path):
+    with (tmp_path / "a.csv").open("wb") as sparse:
+        sparse.truncate(sources.MAX_WHOLE_BYTES + 1)
+    with pytest.raises(InputError, match="limited to 1 GB"):
+        read(mounted, engine=engine)

@@ -3,6 +3,7 @@
 import csv
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice
 from typing import Any
 
@@ -12,7 +13,7 @@ from commonality_spark.ingest.formats.piece import BadRow, Piece, Records, undec
 from commonality_spark.settings.input import InputSettings
 
 _HEADER_WITHIN_LINES = 30
-_LONGEST_HEADER = 20_000
+_LONGEST_HEADER = 100_000
 _LONGEST_CELL = 1 << 28
 
 
@@ -88,27 +89,27 @@ def _misquoted(line: str, header: _Header, error: csv.Error) -> dict[str, Any] |
 
 
 def _find_header(head: list[str], format: str, settings: InputSettings) -> _Header | None:
-    """The line that names most of the known columns, text among them; titles may be above it."""
-    headers = [
-        _as_header(number, line, format, settings)
-        for number, line in enumerate(head, 1)
-        if line.strip() and len(line) < _LONGEST_HEADER
-    ]
-    if not (headers := [header for header in headers if header.names]):
-        return None
-
-    def known(header: _Header) -> tuple[bool, int, bool]:
+    """The first line with a text column among others; titles may be above it. Failing that, the
+    likeliest line, whose columns an error will list."""
+    best, best_rank = None, (False, 0, False)
+    for number, line in enumerate(head, 1):
+        header = _as_header(number, line[:_LONGEST_HEADER], format, settings)
         layout = layout_of(header.names, settings)
-        return layout.has_text, len(layout.found), sum(map(bool, header.names)) > 1
-
-    header = max(headers, key=known)
-    if problem := undecodable(head[header.line - 1], settings.encoding):
+        several = sum(map(bool, header.names)) > 1
+        rank = (layout.has_text, len(layout.found), several)
+        if header.names and (best is None or rank > best_rank):
+            best, best_rank = header, rank
+        if layout.has_text and several:
+            break
+    if best is None:
+        return None
+    suspect = head[best.line - 1] if best_rank[0] else head[0] + head[best.line - 1]
+    if problem := undecodable(suspect, settings.encoding):
         raise InputError(f"{problem}.")
-    if not known(header)[0] and (problem := undecodable(head[0], settings.encoding)):
-        raise InputError(f"{problem}.")
-    return header
+    return best
 
 
+@lru_cache(maxsize=64)  # many small files have one header
 def _as_header(number: int, line: str, format: str, settings: InputSettings) -> _Header:
     line = line.lstrip("\ufeff").rstrip("\r\n")
     dialect: dict[str, Any]
