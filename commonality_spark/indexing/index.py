@@ -19,6 +19,7 @@ class IndexedBlock:
     numbers: np.ndarray  # int32: the articles' numbers
     sentences: Sentences  # of vocabulary numbers, in order and with repeats
     hashes: np.ndarray  # uint64 a sentence
+    languages: np.ndarray | None = None  # as in `AnalysedText`
 
 
 @dataclass(frozen=True)
@@ -63,4 +64,5 @@ def _number(block: _AnalysedBlock, vocabulary: Vocabulary) -> IndexedBlock:
         block.numbers,
         local.renumber(vocabulary.numbers(block.text.terms)),
         sentence_hashes(local, block.term_hashes),
+        block.text.languages,
     )

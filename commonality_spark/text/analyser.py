@@ -1,6 +1,6 @@
 """Articles into sentences of words, a table at a time."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.metadata import version
 
 import numpy as np
@@ -24,6 +24,7 @@ class AnalysedText:
     written: pa.Array  # each word as written
     word_term: np.ndarray  # int32, indexes into `terms`
     terms: pa.Array  # distinct
+    languages: np.ndarray | None = None  # each article's code, empty for the main language
 
     def term_sentences(self) -> Sentences:
         return self.words.renumber(self.word_term)
@@ -52,15 +53,18 @@ class Analyser:
             rows_by_language.setdefault(self.language_of(titles[row], texts[row]), []).append(row)
 
         parts, order = [], []
+        languages = np.zeros(len(articles), "S4")
         for code, rows in rows_by_language.items():
             language = language_of(code, self.nouns_only)
             split = [_sentences(language, titles[row], texts[row]) for row in rows]
             parts.append(_from_text(language, pa.array(split, pa.list_(pa.large_string()))))
             order += rows
+            languages[rows] = "" if code == self.language else code
         if has_terms.any():
             parts.append(_from_terms(given.drop_null()))
             order += np.flatnonzero(has_terms).tolist()
-        return parts[0] if len(parts) == 1 else _merged(parts, np.argsort(order))
+        text = parts[0] if len(parts) == 1 else _merged(parts, np.argsort(order))
+        return replace(text, languages=languages)
 
     def versions(self) -> dict[str, str]:
         """Of the libraries that decide the main language's terms."""
