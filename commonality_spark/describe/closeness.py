@@ -162,9 +162,9 @@ def _unrepeated(
     for cluster in range(len(chosen)):
         low, high = cluster_starts[cluster], cluster_starts[cluster + 1]
         found = 0
-        while low < high and found < KEY_SENTENCES:
+        for _ in range(min(high - low, MOST_SENTENCES)):
             best = low + np.argmax(score[low:high])
-            if score[best] < 0:
+            if score[best] < 0 or found == KEY_SENTENCES:
                 break
             score[best] = -1.0
             said = 0

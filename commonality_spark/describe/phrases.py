@@ -12,8 +12,9 @@ from commonality_spark.describe.traits import TermTraits
 
 PHRASES, ENOUGH_WORDS = 3, 5
 LONGEST_PHRASE, LONGEST_NAME = 3, 6  # in terms; only a proper name may have the greater length
-WEAKEST_SEED = 0.25  # of the strongest
+WEAKEST_SEED = 0.25  # of the strongest; a name of one or two words takes half of that
 LEAST_BOND = 0.4  # the share of a phrase's articles in which a neighbour must stand beside it
+FIRM_BOND, FIRM_USES = 0.7, 5  # enough to make a common word part of a name
 HEADLINE_VOTE = 0.7  # headlines drop words, so sentences decide what a name's parts are
 
 
@@ -51,7 +52,7 @@ def choose_phrases(
         *(articles.terms, opens, salience.specific),
         *(traits.is_name, traits.can_name | ~traits.is_word, traits.family),
     )
-    return Phrases(*_choose(groups.starts, salience.terms, salience.weights, text))
+    return Phrases(*_choose(groups.starts, salience.terms.astype(np.int64), salience.weights, text))
 
 
 @kernel
@@ -65,8 +66,9 @@ def _choose(
     for group in range(len(salient)):
         found = words = 0
         for rank in range(salient.shape[1]):
-            term = np.int64(salient[group, rank])
-            weak = salience[group, rank] < WEAKEST_SEED * salience[group, 0] and words > 2
+            term = salient[group, rank]
+            weakest = salience[group, 0] * WEAKEST_SEED * (1.0 if words > 2 else 0.5)
+            weak = salience[group, rank] < weakest
             if term < 0 or weak or found == PHRASES or words >= ENOUGH_WORDS:
                 break
             if used_by[text.family[term]] == group:
@@ -111,19 +113,21 @@ def _neighbour(
         support += text.weight[uses[i, 1]] * (i == 0 or uses[i, 1] != uses[i - 1, 1])
     best, best_step, most = -1, 0, 0.0
     for step in (size, -1):
-        edge, last_vote = text.terms[uses[0, 0] + max(step - 1, 0)], (-1, -1)
+        edge, voter, voted = text.terms[uses[0, 0] + max(step - 1, 0)], -1, -1
         for i in range(len(uses)):
             at, article = uses[i, 0] + step, uses[i, 1]
             if text.opens[at + (step < 0)] or not text.specific[at]:
                 continue
-            term = np.int64(text.terms[at])
+            term = text.terms[at]
             free = text.can_join[term] and used_by[text.family[term]] != group
-            if not free or last_vote == (article, term):
+            if not free or (article == voter and term == voted):
                 continue
-            last_vote, repeated = (article, term), votes[term] > 0
+            voter, voted, repeated = article, term, votes[term] > 0
             say = HEADLINE_VOTE if at < text.headline_ends[article] else 1.0
             votes[term] += say * text.weight[article]
             bond, one_name = votes[term] / support, text.is_name[term] and text.is_name[edge]
+            if text.is_name[term] or text.is_name[edge]:  # as in "Finance Minister"
+                one_name = one_name or (bond >= FIRM_BOND and len(uses) >= FIRM_USES and step < 0)
             fits = size < LONGEST_NAME if one_name else repeated and size < LONGEST_PHRASE
             if fits and bond >= LEAST_BOND and bond + one_name > most:
                 best, best_step, most = term, step, bond + one_name

@@ -13,6 +13,7 @@ from commonality_spark.text.analyser import Analyser
 
 LONGEST_QUOTE = 400  # characters
 LONGEST_HEADLINE = 200
+SHORTEST_LEAD = 45  # bytes, which say about as much in any script
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,7 @@ def quote(articles: pa.Table, requests: Requests, analyser: Analyser) -> Quotes:
         pa.array(rows, pa.int32())
     )
     headlines = [
-        tidy(own if own and not own.isspace() else "".join(sentences_of(row)[:1]), LONGEST_HEADLINE)
+        tidy(own if own and not own.isspace() else _lead(sentences_of(row)), LONGEST_HEADLINE)
         for own, row in zip(chosen["title"].to_pylist(), rows, strict=True)
     ]
     chosen = chosen.set_column(1, "headline", pa.array(headlines, pa.string()))
@@ -69,6 +70,12 @@ def quote(articles: pa.Table, requests: Requests, analyser: Analyser) -> Quotes:
     phrases = _answer(wanted, phrases_as_written(wanted, list(map(sentences_of, rows)), analyser))
     sources = _sources(articles, requests.cluster[numbers])
     return Quotes(representatives, sentences, phrases, sources)
+
+
+def _lead(sentences: list[str]) -> str:
+    """What stands in for a missing title. A short first line is more often a date or a caption."""
+    leads = [sentence for sentence in sentences[:3] if len(sentence.encode()) >= SHORTEST_LEAD]
+    return "".join((leads or sentences)[:1])
 
 
 def _answer(requests: pa.Table, texts: list[str]) -> pa.Table:

@@ -12,10 +12,11 @@ OPENING = 48  # terms: about a headline and two sentences
 HALF_WEIGHT_AT = 16  # terms into the opening
 SALIENT = 12
 LEAST_LIFT = 4.0  # how much commoner in the group than outside it a specific word is
-SHORTEST_HEADLINE, LONGEST_HEADLINE = 3, 14  # terms
+SHORTEST_HEADLINE, LONGEST_HEADLINE = 3, 11  # terms
 # The mean share of the other openings that must hold a headline's words. It rises with the
 # logarithm of the size, as one day's headline seldom speaks for a long story.
 LEAST_AGREEMENT, AGREEMENT_BY_SIZE = 0.46, 0.055
+LARGEST_HEADLINED = 50  # articles
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,8 @@ def salience_of(
         *_salience(
             *(groups.starts, groups.size, groups.weight, groups.favoured),
             *(articles.article_starts, articles.sentence_starts, articles.terms),
-            *(archive_size, traits.articles, traits.is_name, traits.can_name),
+            archive_size,
+            *(traits.articles, traits.is_name, traits.can_name),
         )
     )
 
@@ -100,7 +102,10 @@ def _salience(
             for at in range(start, min(start + OPENING, end)):
                 specific[at] = lift[terms[at]] >= LEAST_LIFT
             length = starts[first + 1] - start if start < end else 0
-            if SHORTEST_HEADLINE <= length <= LONGEST_HEADLINE:
+            if (
+                SHORTEST_HEADLINE <= length <= LONGEST_HEADLINE
+                and sizes[group] <= LARGEST_HEADLINED
+            ):
                 agreement = worth = 0.0
                 for term in terms[start : start + length]:
                     others = (share[term] - weight[article]) / max(1 - weight[article], 1e-9)

@@ -5,7 +5,7 @@ import pyarrow as pa
 REPRESENTATIVE = pa.struct(
     [
         ("id", pa.string()),
-        ("headline", pa.string()),  # the title, or else the first sentence
+        ("headline", pa.string()),  # the title, or else an opening sentence
         ("url", pa.string()),
         ("source", pa.string()),
         ("date", pa.date32()),

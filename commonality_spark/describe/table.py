@@ -161,7 +161,8 @@ def _names(
         return pc.if_else(pc.equal(name, ""), otherwise, name)
 
     parents = int(parent.max()) + 1
-    joined = join_names(lists(owner + parents, phrases, parents + len(parent)))
+    said = pc.not_equal(phrases, "").to_numpy(zero_copy_only=False)
+    joined = join_names(lists(owner[said] + parents, phrases.filter(said), parents + len(parent)))
     name = either(either(joined[parents:], join_names(top_terms)), UNNAMED)
     name = name if given is None else pa.array(given, pa.string())
     first_child = np.unique(parent, return_index=True)[1][parent]

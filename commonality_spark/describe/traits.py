@@ -9,7 +9,13 @@ import pyarrow.compute as pc
 
 from commonality_spark.core.vocabulary import Vocabulary
 
-_DATE_WORDS = [*calendar.day_name, *calendar.month_name, *calendar.month_abbr]
+# The words of datelines and bylines, which articles of one day or one agency share.
+_DATELINE = [
+    *(*calendar.day_name, *calendar.day_abbr[:5], *calendar.month_name, *calendar.month_abbr),
+    *("am", "pm", "AM", "PM", "a.m.", "p.m.", "updated", "Updated"),
+    *("UTC", "GMT", "BST", "CET", "ET", "EST", "EDT", "PST", "PDT"),
+    *("Reuters", "REUTERS", "AP", "AFP", "UPI", "Xinhua"),
+]
 
 
 @dataclass(frozen=True)
@@ -19,7 +25,7 @@ class TermTraits:
     articles: np.ndarray
     is_word: np.ndarray  # not a number
     is_name: np.ndarray
-    can_name: np.ndarray  # a word, but no day or month, and no Japanese verb or adjective
+    can_name: np.ndarray  # a word, but none of a dateline, and no Japanese verb or adjective
     family: np.ndarray  # one number for words that begin alike, as Iran and Iranian do
 
     @staticmethod
@@ -30,12 +36,12 @@ class TermTraits:
         written = vocabulary.written
         is_word = mask(pc.match_substring_regex(written, r"^\P{N}*\pL"))
         inflected = mask(pc.match_substring_regex(written, r"\p{Hiragana}$"))
-        is_date = mask(pc.is_in(written, pa.array(_DATE_WORDS, written.type)))
+        in_dateline = mask(pc.is_in(written, pa.array(_DATELINE, written.type)))
         beginning = pc.utf8_slice_codeunits(vocabulary.terms, 0, 4)
         return TermTraits(
             vocabulary.articles,
             is_word,
             vocabulary.name_share > 0.35,
-            is_word & ~inflected & ~is_date,
+            is_word & ~inflected & ~in_dateline,
             beginning.dictionary_encode().indices.to_numpy(),
         )

@@ -13,11 +13,18 @@ WHOLE_SENTENCE = -1  # in place of a seed
 LONGEST_NAME = 120  # characters
 _READ = 1000  # characters of a sentence; a phrase is within its article's opening
 # What may stand inside a phrase: a hyphen, an initial or a particle, and before a capital also
-# one short stop word, as in "Bank of England".
+# short stop words, as in "Bank of England".
 _JOINT = re.compile(r"(?:['’]s?)?\s*(?:[-‐・·=＝/&]|[A-Z]\.|\w?)\s*")
-_LINK = re.compile(r"\s+\w{1,2}\s+")
-# A ticker or a tag such as [VIDEO]; an outlet after a dash or a bar; a closing full stop.
-_ASIDES = re.compile(r"\s<\S+>|[\[【]\S{1,12}[\]】]|\s[-–—|]\s(?:\S+\s?){1,3}$|(?<=\w\w)[.。]$")
+_LINK = re.compile(r"\s+\w{1,2}\s+(?:the\s+)?")
+_ASIDES = re.compile(
+    r"""
+    \s<\S+>                                 # a ticker
+    | [\[【] [^\]】]{1,14} [\]】]             # a tag such as [VIDEO]
+    | (?<=.{24}) \s[-–—] (?:\s\S+){1,3} $   # an outlet after a dash
+    | (?<=\w\w) [.。] $
+    """,
+    re.VERBOSE,
+)
 _BRACKETED = re.compile(r"<([^<>]+)>")
 
 
@@ -82,7 +89,8 @@ def _is_shouted(sentence: str) -> bool:
 
 
 def _without_asides(headline: str) -> str:
-    return _BRACKETED.sub(r"\1", _ASIDES.sub("", " ".join(headline.split()))) or headline
+    longest = " ".join(max(re.split("[|｜]", headline), key=len).split())
+    return _BRACKETED.sub(r"\1", _ASIDES.sub("", longest)) or headline
 
 
 def _calmed(sentence: str, words: list[str], usual: list[str], prose: str) -> str:
@@ -102,7 +110,8 @@ def _calmed(sentence: str, words: list[str], usual: list[str], prose: str) -> st
 
 def _phrase(sentence: str, words: list[str], usual: list[str], seed: int) -> str:
     """The phrase that ends `words`, which are the sentence's so far; only the part around the
-    `seed` if punctuation or a clause runs through it. `usual` is how the archive writes them."""
+    `seed` if punctuation or a clause runs through it. A seed that is a ticker or an abbreviation
+    in brackets gives way to what it stands for. `usual` is how the archive writes the words."""
     gaps = list(_gaps(sentence, words))[-len(usual) - 1 :]
     phrase = ""
     for offset, (gap, word, usually) in enumerate(
@@ -111,7 +120,8 @@ def _phrase(sentence: str, words: list[str], usual: list[str], seed: int) -> str
         if word.isupper() and not usually.isupper():
             word, gap = _in_the_case_of(word, usually), gap.lower()
         joined = gap == " " or _JOINT.fullmatch(gap) or (word[0].isupper() and _LINK.fullmatch(gap))
-        if not joined and offset > seed:
+        abbreviation = word.isupper() and gap.endswith(("<", "(") if " " in phrase else "<")
+        if not joined and (offset > seed or (offset == seed and abbreviation)):
             break
         phrase = phrase + gap + word if phrase and joined else word
     return phrase

@@ -11,7 +11,7 @@ from commonality_spark.evaluation.labels import LabelScores, score_labels
 from commonality_spark.ingest.archive import Archive
 from commonality_spark.store.reading import Run
 
-_ANSWERS = ("id", "cluster", "label", "input_label", "parent_labels")
+_ANSWERS = ("id", "cluster", "label", "input_label", "labels", "parent_labels")
 
 
 @dataclass(frozen=True)
@@ -55,9 +55,9 @@ def _labels(articles: pa.Table) -> pa.Table:
 
 
 def _predicts_labels(result: Run, answers: pa.Table) -> bool:
-    """`label` may instead be the input's own, kept, or the name of a cluster that rules match."""
-    columns = set(answers.column_names)
-    if "parent_labels" in columns:
-        return "cluster" not in columns
-    kept = map(str.lower, result.manifest["settings"]["input"]["keep_columns"])
-    return "input_label" in columns or ("label" in columns and "label" not in kept)
+    """`label` may instead be the input's own, kept, or with `labels` a matched cluster's id."""
+    kept = set(map(str.lower, result.manifest["settings"]["input"]["keep_columns"]))
+    own = set(answers.column_names) - kept
+    return "cluster" not in answers.column_names or (
+        bool(own & {"label", "input_label"}) and "labels" not in own
+    )

@@ -16,7 +16,7 @@ import pyarrow.compute as pc
 from commonality_spark.report.changes import changes_of
 
 # With the page itself, these keep any report under 20 MB.
-LIST_BYTES, DETAIL_BYTES = 10_000_000, 8_000_000
+LIST_BYTES, DETAIL_BYTES = 11_000_000, 8_000_000
 _DETAILS = (
     *("cluster", "distinct_articles", "sources", "commonality", "terms", "pairs"),
     *("key_sentences", "representatives", "timeline", "timeline_days", "related"),

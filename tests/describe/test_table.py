@@ -128,6 +128,7 @@ def test_a_parent_is_named_for_what_its_children_share():
     [
         ("ZENTRA <ZTR> BUYS A BREWERY IN FRANCE", "Zentra buys a brewery in France"),
         ("Zentra buys a brewery in France - Daily Bugle", "Zentra buys a brewery in France"),
+        ("Drinks | Zentra buys a brewery in France|beer", "Zentra buys a brewery in France"),
         ("[VIDEO] Zentra buys a brewery in France.", "Zentra buys a brewery in France"),
         ("eZentra buys a brewery in France", "eZentra buys a brewery in France"),
     ],
@@ -150,6 +151,22 @@ def test_phrases_leave_out_numbers_dates_and_twin_words():
     assert described(rows, ["it"])["it"]["name"] == "Bank of Zorvia"
 
 
+@pytest.mark.parametrize(
+    ("subject", "name"),
+    [
+        ("Zorvia Motor Works <ZMW>", "Zorvia Motor Works"),
+        ("Zorvia Motor Works (ZMW)", "Zorvia Motor Works"),
+        ("<Zorvia Motors>", "Zorvia Motors"),
+    ],
+)
+def test_brackets_stay_out_of_phrases(subject, name):
+    filler = [" ".join(f"{letter}x{other}" for other in "abcdefghijkl") for letter in "abcde"]
+    rows = with_background(
+        *({"title": words, "text": f"As {words[:3]} of {subject} {words}."} for words in filler)
+    )
+    assert described(rows, ["it"])["it"]["name"] == name
+
+
 def test_japanese_names_are_written_without_spaces():
     pytest.importorskip("sudachipy")
     texts = [
@@ -159,6 +176,13 @@ def test_japanese_names_are_written_without_spaces():
     ]
     rows = [{"id": str(n), "label": "it", "text": text} for n, text in enumerate(texts)]
     assert described(rows, ["it"], language="ja")["it"]["name"].startswith("北浜空港")
+
+
+def test_an_acronym_does_not_make_a_japanese_headline_capitals():
+    pytest.importorskip("sudachipy")
+    title = "週末はPCを点検して快適に使おう"
+    rows = [{"id": id, "label": "it", "title": title, "text": "PCを使う。"} for id in "ab"]
+    assert described(rows, ["it"], language="ja")["it"]["name"] == title
 
 
 def test_given_terms_are_shown_as_given():

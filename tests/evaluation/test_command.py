@@ -57,3 +57,15 @@ def test_predicted_labels_are_scored_as_labels(commonality, written, tmp_path, l
     right = sum(row["label"] == TRUTH[row["id"]] for row in rows)
     assert 0.5 < scores["accuracy"] == right / len(NEWS) and "bcubed_f1" not in scores
     assert (scores["parent_share"] is None) == (learn == ["train"])
+
+
+def test_rules_from_a_run_are_scored_as_clusters(commonality, tmp_path):
+    run, rules, out = (tmp_path / name for name in ("run", "rules", "out"))
+    assert commonality("cluster", SAMPLE, "--out", run).code == 0
+    assert commonality("rules", "learn", SAMPLE, "--from-run", run, "--out", rules).code == 0
+    assert commonality("rules", "apply", rules, SAMPLE, "--out", out).code == 0
+
+    scores = json.loads(commonality("evaluate", out, SAMPLE, "--json").out)
+
+    found = pq.read_table(out / "assignments")["cluster"].drop_null().unique()
+    assert scores["clusters"] == len(found) > 0

@@ -1,6 +1,6 @@
 // What a recluster changed.
 
-const CHANGES_SHOWN = 5;
+const CHANGES_SHOWN = 4;
 
 function changeItem(kind, { cluster, previous, previous_name: previousName, articles }) {
   const event = eventById.get(cluster);
@@ -10,7 +10,7 @@ function changeItem(kind, { cluster, previous, previous_name: previousName, arti
   return make(
     "li", null,
     make(
-      "span", null,
+      "span", { title: event?.name ?? "" },
       event ? eventLink("a", event, text(event.name)) : `cluster ${cluster}`,
       origin && make("small", null, origin, text(before)),
     ),

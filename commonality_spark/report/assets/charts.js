@@ -50,7 +50,7 @@ function drawTimeline(matches) {
       title: periodTitle(dayOf(from), detail.step, articles),
       style: {
         ...at(Math.min(dayOf(from) + (detail.step - 1) / 2, end)),
-        width: `${Math.max(4, 2 * Math.round(11 * Math.sqrt(articles / most)))}px`,
+        width: `${Math.max(4, 2 * Math.round(11 * (articles / most) ** 0.4))}px`,
       },
     }));
   };
