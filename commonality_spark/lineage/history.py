@@ -1,6 +1,6 @@
 """What a store's latest run knows: where its articles were, and every event ever seen."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
@@ -34,6 +34,12 @@ class History:
             articles["cluster"].fill_null(NO_EVENT).to_numpy(),
             articles["date"].filter(usable).cast(pa.int32()).fill_null(NO_DAY).to_numpy(),
         )
+
+    def reserving(self, highest_id: int) -> "History":
+        """With a blank event for each id that only a run since removed has used."""
+        lost = range(len(self.events) + 1, highest_id + 1)
+        blanks = pa.Table.from_pylist([{"cluster": id, "traits": []} for id in lost], EVENTS)
+        return replace(self, events=pa.concat_tables([self.events, blanks]))
 
     @property
     def live(self) -> np.ndarray:

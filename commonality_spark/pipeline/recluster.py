@@ -22,7 +22,7 @@ from commonality_spark.pipeline.facts import job_facts, result_facts
 from commonality_spark.pipeline.fingerprint import content_fingerprint, settings_fingerprint
 from commonality_spark.pipeline.numbering import ids_by_size
 from commonality_spark.pipeline.results import Described, Found
-from commonality_spark.pipeline.schedule import Outcome, Plan, today, unchanged
+from commonality_spark.pipeline.schedule import Outcome, Plan, finish, today, unchanged
 from commonality_spark.pipeline.writing import write_run
 from commonality_spark.store.layout import ONLY_PART, run_uri
 
@@ -66,9 +66,10 @@ def recluster_archive(
     with plan.store.new_run(number) as folder:
         succession = _succession(engine, archive, plan)
         folder.manifest |= facts | {"inputs": list(inputs), "changes": succession.changes}
+        folder.manifest["highest_id"] = len(succession.events)
         folder.write_table(f"events/{ONLY_PART}", succession.events)
         write_run(engine, succession.described, plan.settings, folder, succession.lineage)
-    plan.store.tidy(plan.settings.store.keep)
+    finish(plan, folder.manifest)
     return Outcome(folder.manifest, run_uri(plan.store.uri, number))
 
 
@@ -80,7 +81,7 @@ def _current(found: Found) -> Current:
 
 
 def _succession(engine: Engine, archive: Archive, plan: Plan) -> _Succession:
-    history = History.of(plan.latest)
+    history = History.of(plan.latest).reserving(plan.store.highest_id())
     max_shrink = 1.0 if plan.force else plan.settings.store.max_shrink
     guards.refuse_shrink(history, len(archive.ids), plan.window, max_shrink)
     found = find_clusters(engine, archive, plan.settings)

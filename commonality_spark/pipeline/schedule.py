@@ -54,8 +54,14 @@ def plan_run(store: Store, settings: Settings, force: bool = False, dry_run: boo
 def unchanged(plan: Plan) -> Outcome:
     assert plan.latest is not None
     if not plan.dry_run:
-        plan.store.tidy(plan.settings.store.keep)
+        finish(plan, plan.latest.manifest)
     return Outcome(plan.latest.manifest, plan.latest.uri, changed=False)
+
+
+def finish(plan: Plan, manifest: dict[str, Any]) -> None:
+    """What follows a commit. It is safe to repeat, in case a kill cut it short."""
+    plan.store.note_id(manifest["highest_id"])
+    plan.store.tidy(plan.settings.store.keep)
 
 
 def today() -> date:

@@ -11,6 +11,7 @@ REPORT = "report.html"
 ONLY_PART = "part-00000.parquet"  # of a table that the driver writes
 RUNS = "runs"
 LATEST = "LATEST"
+HIGHEST_ID = ".highest-id"  # a folder with an empty file named for it
 STAGING = ".staging"  # Spark and Arrow skip hidden folders
 
 

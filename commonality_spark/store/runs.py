@@ -12,6 +12,7 @@ from commonality_spark.engine.files import Files, join
 from commonality_spark.errors import InputError
 from commonality_spark.store.folder import Folder, LostRace
 from commonality_spark.store.layout import (
+    HIGHEST_ID,
     LATEST,
     MANIFEST,
     STAGING,
@@ -36,7 +37,7 @@ class Store:
     def latest(self) -> Run | None:
         number = self._latest_number()
         if not number:
-            if self.files.exists(join(self.uri, LATEST)):  # starting at 1 would reuse ids
+            if self.files.exists(join(self.uri, LATEST)):
                 raise damaged(self.uri, f"it has a {LATEST} but no run")
             return None
         run = open_folder(run_uri(self.uri, number), self.files)
@@ -71,6 +72,17 @@ class Store:
             self._require_turn(number)  # a rival's tidying may be what broke the block
             raise
 
+    def highest_id(self) -> int:
+        """Kept outside the runs, so that removing a bad run does not free its ids."""
+        return max(self._noted_ids(), default=0)
+
+    def note_id(self, highest: int) -> None:
+        earlier = self._noted_ids()
+        if highest > max(earlier, default=0):
+            self.files.write_bytes(join(self.uri, HIGHEST_ID, str(highest)), b"")
+        for lower in (noted for noted in earlier if noted < highest):
+            self.files.delete(join(self.uri, HIGHEST_ID, str(lower)))
+
     def tidy(self, keep: int | None = None) -> None:
         """Repair `LATEST`, remove what can no longer commit, and prune to `keep` runs."""
         numbers = run_numbers(self.files, self.uri)
@@ -81,6 +93,10 @@ class Store:
             self._clear_scratch(numbers[-1])
             for number in numbers[:-keep] if keep else ():
                 self._prune(number)
+
+    def _noted_ids(self) -> list[int]:
+        names = self.files.list(join(self.uri, HIGHEST_ID))
+        return [int(name) for name in names if name.isdecimal()]
 
     def _latest_number(self) -> int:
         return max(run_numbers(self.files, self.uri), default=0)

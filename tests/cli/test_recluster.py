@@ -1,9 +1,11 @@
 import json
 import random
+import shutil
 from collections import Counter
 
 import pytest
 
+from commonality_spark.cli import main
 from commonality_spark.engine import session
 from commonality_spark.pipeline import versions
 from tests.sample import (
@@ -89,6 +91,31 @@ def test_an_event_that_pauses_regains_its_id_after_pruning(recluster, store):
     assert (row["relation"], row["shared"], row["returned"]) == ("continued", 0, True)
 
 
+def test_removing_a_bad_run_does_not_free_its_ids(recluster, store):
+    recluster(OTHERS)
+    recluster(ROWS)
+    used = max(row["cluster"] for row in rows_of(latest(store), "clusters"))
+    shutil.rmtree(latest(store))
+    recluster(ROWS)
+    assert main_id(store, EVENT) == used + 1
+    assert recluster(OTHERS).code == 0
+
+
+@pytest.mark.slow
+def test_a_store_on_a_hadoop_file_system(recluster, spark_context, store, tmp_path):
+    link = "fs.viewfs.mounttable.stores.link./data"
+    spark_context._jsc.hadoopConfiguration().set(link, tmp_path.as_uri())
+    root = "viewfs://stores/data"
+    options = ["--store", f"{root}/far", "--keep", "1", "--summary-json", f"{root}/s.json"]
+    for rows in (OTHERS, ROWS):
+        recluster(rows)
+        assert main(["recluster", f"{root}/in.jsonl", *options]) == 0
+    assert runs_in(tmp_path / "far") == [2]
+    assert clusters_of(latest(tmp_path / "far")) == clusters_of(latest(store))
+    summary = json.loads((tmp_path / "s.json").read_text())
+    assert summary["changes"] == manifest_of(latest(store))["changes"]
+
+
 def test_an_event_outlives_all_its_first_articles_in_a_window(recluster, store):
     early = [row | {"date": "2024-01-05"} for row in EVENT[::2]]
     late = [row | {"date": "2024-02-20"} for row in EVENT[1::2]]
@@ -139,8 +166,6 @@ def test_a_window_does_not_open_older_partitions(commonality, store, tmp_path):
 
 
 def test_unchanged_files_need_no_spark_and_repair_the_pointer(commonality, store, monkeypatch):
-    from commonality_spark.cli import main
-
     commonality("recluster", SAMPLE, "--store", store)
     (store / "LATEST").write_text("99\n")
     monkeypatch.setattr(session, "open_engine", lambda *_, **__: pytest.fail("Spark started"))

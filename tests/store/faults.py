@@ -64,7 +64,8 @@ def _kill_at_each_step(template, copies, *arguments):
                 os._exit(run(f"killed-{last}"))
         if (code := os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])) != -signal.SIGKILL:
             shutil.rmtree(Path(copies, f"killed-{last}"))
-            return code
+            break
+    return code
 
 
 if __name__ == "__main__":

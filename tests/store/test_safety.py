@@ -55,7 +55,8 @@ def check_recovery(commonality, store, template, expected):
     assert commonality("recluster", SAMPLE, "--store", store, "--keep", 1).code == 0
     assert contents(store / "runs" / "2") == expected
     assert (store / "LATEST").read_text() == "2\n"
-    assert all(path == "LATEST" or path.startswith("runs/2/") for path in digest(store))
+    others = {path for path in digest(store) if not path.startswith("runs/2/")}
+    assert others == {"LATEST", f".highest-id/{len(expected['events'])}"}
     return number
 
 
