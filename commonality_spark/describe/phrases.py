@@ -12,7 +12,7 @@ from commonality_spark.describe.traits import TermTraits
 
 PHRASES, ENOUGH_WORDS = 3, 5
 LONGEST_PHRASE, LONGEST_NAME = 3, 6  # in terms; only a proper name may have the greater length
-WEAKEST_SEED = 0.25  # of the strongest; a name of one or two words takes half of that
+WEAKEST_SEED = 0.25  # of the strongest; less while the name has under three words
 LEAST_BOND = 0.4  # the share of a phrase's articles in which a neighbour must stand beside it
 FIRM_BOND, FIRM_USES = 0.7, 5  # enough to make a common word part of a name
 HEADLINE_VOTE = 0.7  # headlines drop words, so sentences decide what a name's parts are
@@ -50,7 +50,7 @@ def choose_phrases(
     text = _Text(
         *(articles.article_term_starts, articles.sentence_starts[second], groups.weight),
         *(articles.terms, opens, salience.specific),
-        *(traits.is_name, traits.can_name | ~traits.is_word, traits.family),
+        *(traits.is_name, traits.can_join, traits.family),
     )
     return Phrases(*_choose(groups.starts, salience.terms.astype(np.int64), salience.weights, text))
 
@@ -67,7 +67,7 @@ def _choose(
         found = words = 0
         for rank in range(salient.shape[1]):
             term = salient[group, rank]
-            weakest = salience[group, 0] * WEAKEST_SEED * (1.0 if words > 2 else 0.5)
+            weakest = salience[group, 0] * WEAKEST_SEED * min(words / 3, 1.0) ** 2
             weak = salience[group, rank] < weakest
             if term < 0 or weak or found == PHRASES or words >= ENOUGH_WORDS:
                 break

@@ -17,6 +17,7 @@ SHORTEST_HEADLINE, LONGEST_HEADLINE = 3, 11  # terms
 # logarithm of the size, as one day's headline seldom speaks for a long story.
 LEAST_AGREEMENT, AGREEMENT_BY_SIZE = 0.46, 0.055
 LARGEST_HEADLINED = 50  # articles
+SERIES = 20  # past this many, a figure that the others lack counts against a headline
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ def salience_of(
             *(groups.starts, groups.size, groups.weight, groups.favoured),
             *(articles.article_starts, articles.sentence_starts, articles.terms),
             archive_size,
-            *(traits.articles, traits.is_name, traits.can_name),
+            *(traits.articles, traits.is_word, traits.is_name, traits.can_name),
         )
     )
 
@@ -61,6 +62,7 @@ def _salience(
     terms: np.ndarray,
     archive_size: int,
     everywhere: np.ndarray,
+    is_word: np.ndarray,
     is_name: np.ndarray,
     can_name: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
@@ -109,7 +111,9 @@ def _salience(
                 agreement = worth = 0.0
                 for term in terms[start : start + length]:
                     others = (share[term] - weight[article]) / max(1 - weight[article], 1e-9)
-                    agreement += (others if high - low > 1 else 1.0) / length
+                    others = others if high - low > 1 else 1.0
+                    days_figure = not is_word[term] and sizes[group] > SERIES
+                    agreement += (2 * others - 1 if days_figure else others) / length
                     worth += score[term]
                 if agreement >= needed and agreement * worth > most:
                     headline[group], most = first, agreement * worth

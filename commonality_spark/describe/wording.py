@@ -18,13 +18,14 @@ _JOINT = re.compile(r"(?:['’]s?)?\s*(?:[-‐・·=＝/&]|[A-Z]\.|\w?)\s*")
 _LINK = re.compile(r"\s+\w{1,2}\s+(?:the\s+)?")
 _ASIDES = re.compile(
     r"""
-    \s<\S+>                                 # a ticker
+    (?<=.) \s?<\S+>                           # a ticker
     | [\[【] [^\]】]{1,14} [\]】]             # a tag such as [VIDEO]
     | (?<=.{24}) \s[-–—] (?:\s\S+){1,3} $   # an outlet after a dash
     | (?<=\w\w) [.。] $
     """,
     re.VERBOSE,
 )
+_UNDOTTED = re.compile(r"(?<![.\w])\w+(?![.\w])")  # a stop word, and not the U of U.S.
 _BRACKETED = re.compile(r"<([^<>]+)>")
 
 
@@ -104,7 +105,7 @@ def _calmed(sentence: str, words: list[str], usual: list[str], prose: str) -> st
             start > 1 and prose[start - 2] != "." and own.upper() == word and not after.isalpha()
         )
         cased.append(own if found else _in_the_case_of(word, usually))
-    gaps = (gap if "." in gap else gap.lower() for gap in _gaps(sentence, words))
+    gaps = (_UNDOTTED.sub(lambda word: word[0].lower(), gap) for gap in _gaps(sentence, words))
     return "".join(gap + word for gap, word in zip(gaps, [*cased, ""], strict=True))
 
 
