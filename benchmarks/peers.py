@@ -78,21 +78,23 @@ def bertopic(texts, args):
     return BERTopic().fit_transform(texts, np.load(saved))[0]
 
 
-def spark_session():
-    from pyspark.sql import SparkSession
+def spark_context():
+    from pyspark import SparkConf, SparkContext
 
     os.environ["PYSPARK_PYTHON"] = sys.executable
     os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
-    builder = SparkSession.builder.master("local[*]").config("spark.ui.enabled", "false")
-    return builder.config("spark.driver.memory", "8g").getOrCreate()
+    settings = [("spark.ui.enabled", "false"), ("spark.driver.memory", "8g")]
+    return SparkContext("local[*]", "peer", conf=SparkConf().setAll(settings))
 
 
 def mllib(args):
     from pyspark.ml import Pipeline, feature
     from pyspark.ml.clustering import KMeans
+    from pyspark.sql import SparkSession
     from pyspark.sql.functions import concat_ws
 
-    rows = spark_session().read.json(str(args.input), "id string, title string, text string")
+    spark = SparkSession(spark_context())
+    rows = spark.read.json(str(args.input), "id string, title string, text string")
     rows = rows.select("id", concat_ws(" ", "title", "text").alias("text"))
     vectorise = Pipeline(
         stages=[
@@ -110,9 +112,8 @@ def mllib(args):
 
 def empty_job(_):
     """The least that any PySpark program costs: one Python job over two numbers."""
-    spark = spark_session()
-    spark.sparkContext.parallelize([0, 1], 2).map(abs).collect()
-    spark.stop()
+    with spark_context() as context:
+        context.parallelize([0, 1], 2).map(abs).collect()
 
 
 IN_MEMORY = {

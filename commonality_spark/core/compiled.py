@@ -29,6 +29,7 @@ from numba.core.runtime import rtsys
 Function = TypeVar("Function", bound=Callable[..., object])
 
 _OPTIONS = {"nopython": True, "nogil": True, "error_model": "numpy"}
+_CONFIG: Any = numba.config
 _NUMBERS = (int, float, np.generic)
 _INSTALLED = Path(__file__).parent / "__pycache__" / "kernels"  # travels with a packed environment
 
@@ -51,7 +52,7 @@ class _Kernel(CPUDispatcher):
         with global_compiler_lock, self._cache.sole_compiler(sig, self.targetctx):
             return super().compile(sig)
 
-    def __reduce__(self) -> str:
+    def __reduce__(self) -> Any:
         return self.py_func.__qualname__  # by name: a copy would not find its cache
 
 
@@ -107,7 +108,7 @@ class _Cache(NullCache):
             [str(argument) for argument in sigutils.normalize_signature(sig)[0]],
             context.codegen().magic_tuple(),
             (numba.__version__, np.__version__, sys.version_info[:2]),
-            (_OPTIONS, numba.config.BOUNDSCHECK),
+            (_OPTIONS, _CONFIG.BOUNDSCHECK),
         )
         digest = hashlib.sha256(repr(key).encode()).hexdigest()[:32]
         return f"{function.__module__}.{function.__qualname__}-{digest}.kernel"
@@ -122,8 +123,8 @@ def _source_digest(module_name: str) -> str:
 @cache
 def _folders() -> list[Path]:
     """Where entries may lie, in the order in which they are tried."""
-    if numba.config.CACHE_DIR:
-        return [Path(numba.config.CACHE_DIR, "commonality"), _INSTALLED]
+    if _CONFIG.CACHE_DIR:
+        return [Path(_CONFIG.CACHE_DIR, "commonality"), _INSTALLED]
     home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111
     folders = [_INSTALLED, Path(home, "commonality")]
     # Entries are machine code, so a folder in a shared place must be this user's alone.

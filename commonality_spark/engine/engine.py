@@ -73,7 +73,7 @@ class Engine:
     @property
     def is_local(self) -> bool:
         """Whether the executors share the driver's disk."""
-        return launch.is_local(self.context.master)
+        return launch.is_local(str(self.context.master))
 
     @property
     def versions(self) -> dict[str, str]:
@@ -126,8 +126,13 @@ class Engine:
     def job(self) -> Iterator[None]:
         """Around every Spark action: times it, and lets an executor's InputError through."""
         started = time.perf_counter()
-        with failures_explained():
-            yield
+        try:
+            with failures_explained():
+                yield
+        except KeyboardInterrupt:
+            if isinstance(self._context, Future):  # or its tasks would write on during the cleanup
+                self.context.cancelAllJobs()
+            raise
         self._job_seconds += time.perf_counter() - started
 
     @contextmanager

@@ -34,13 +34,15 @@ def shown_progress(stream: TextIO) -> Iterator[None]:
     else:
         handler = logging.StreamHandler(stream)
         handler.setFormatter(logging.Formatter("%(asctime)s %(message)s", "%Y-%m-%d %H:%M:%S"))
-    level = logger.level
+    level, propagated = logger.level, logger.propagate
+    logger.propagate = False  # or the caller's handlers would show each line again
     logger.addHandler(handler)
     logger.setLevel(logging.INFO)
     try:
         yield
     finally:
         logger.setLevel(level)
+        logger.propagate = propagated
         logger.removeHandler(handler)
         handler.close()
 

@@ -1,4 +1,6 @@
+import json
 import os
+import re
 import sys
 from pathlib import Path
 
@@ -18,10 +20,24 @@ def user_environment():
 
 
 @pytest.fixture(scope="session")
-def assert_as_in_local_mode(spark_context, tmp_path_factory):
-    """Checks a run of the sample against one on embedded Spark."""
+def news(tmp_path_factory):
+    """The sample in five spellings, which is enough text for more than one block."""
+    path = tmp_path_factory.mktemp("input") / "news.jsonl"
+    lines = (ROOT / "examples" / "news.jsonl").read_text().splitlines()
+    with path.open("w") as file:
+        for ending in "bdgkm":
+            for row in map(json.loads, lines):
+                for field in ("id", "title", "text"):
+                    row[field] = re.sub(r"[a-z]{4,}", rf"\g<0>{ending}", row[field])
+                print(json.dumps(row), file=file)
+    return path
+
+
+@pytest.fixture(scope="session")
+def assert_as_in_local_mode(news, spark_context, tmp_path_factory):
+    """Checks a run of `news` against one on embedded Spark."""
     local = tmp_path_factory.mktemp("local") / "run"
-    assert main(["cluster", str(ROOT / "examples" / "news.jsonl"), "--out", str(local)]) == 0
+    assert main(["cluster", str(news), "--out", str(local)]) == 0
 
     def rows(run, table):
         return sorted(pq.read_table(run / table).to_pylist(), key=str)

@@ -11,7 +11,6 @@ import pyspark
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
-SAMPLE = ROOT / "examples" / "news.jsonl"
 
 
 def run(*command, **options):
@@ -75,9 +74,9 @@ def test_missing_java_is_one_line_before_anything_is_installed(script, tmp_path,
 
 @pytest.mark.slow
 @pytest.mark.spark
-def test_submit_runs_the_sample_quietly(tmp_path, user_environment, assert_as_in_local_mode):
+def test_submit_runs_locally_and_quietly(tmp_path, user_environment, news, assert_as_in_local_mode):
     submit = ROOT / "scripts" / "submit.sh"
-    done = run(submit, "cluster", SAMPLE, "--out", "run", cwd=tmp_path, env=user_environment)
+    done = run(submit, "cluster", news, "--out", "run", cwd=tmp_path, env=user_environment)
     assert done.returncode == 0, done.stdout + done.stderr
     assert " INFO " not in done.stderr and " WARN " not in done.stderr
     assert_as_in_local_mode(tmp_path / "run")
@@ -86,7 +85,7 @@ def test_submit_runs_the_sample_quietly(tmp_path, user_environment, assert_as_in
 
 @pytest.mark.slow
 def test_the_wheel_from_git_runs_outside_the_checkout(
-    tmp_path, user_environment, assert_as_in_local_mode
+    tmp_path, user_environment, news, assert_as_in_local_mode
 ):
     source, platform = tmp_path / "source", tmp_path / "platform"
     listed = succeed("git", "ls-files", "-co", "--exclude-standard", cwd=ROOT).splitlines()
@@ -119,9 +118,9 @@ def test_the_wheel_from_git_runs_outside_the_checkout(
     options = {"cwd": tmp_path, "env": user_environment | {"PYSPARK_PYTHON": str(python)}}
     where = succeed(python, "-c", "import commonality_spark as c; print(c.__file__)", **options)
     assert where.startswith(str(packages))
-    succeed(platform / "bin" / "commonality", "cluster", SAMPLE, "--out", "direct", **options)
+    succeed(platform / "bin" / "commonality", "cluster", news, "--out", "direct", **options)
     assert_as_in_local_mode(tmp_path / "direct")
     submit = [Path(pyspark.__file__).parent / "bin" / "spark-submit", "--master", "local[1]"]
-    job = [platform / "bin" / "commonality-job.py", "cluster", SAMPLE, "--out", "submitted"]
+    job = [platform / "bin" / "commonality-job.py", "cluster", news, "--out", "submitted"]
     succeed(*submit, *job, "--master", "overruled", **options)
     assert_as_in_local_mode(tmp_path / "submitted")

@@ -17,7 +17,7 @@ import pytest
 pytestmark = [pytest.mark.slow, pytest.mark.spark]
 
 ROOT = Path(__file__).resolve().parents[2]
-SAMPLE = ROOT / "examples" / "news.jsonl"
+QUICK_JVM = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
 WORKERS = ("first", "second")
 
 
@@ -34,6 +34,8 @@ class Cluster:
             *("--executor-memory", "512m", "--conf", "spark.ui.enabled=false"),
             *("--conf", "spark.driver.host=127.0.0.1", "--total-executor-cores", "2"),
             *("--conf", "spark.scheduler.minRegisteredResourcesRatio=1"),
+            *("--conf", f"spark.executor.extraJavaOptions={QUICK_JVM}"),
+            *("--driver-java-options", QUICK_JVM),
         ]
         return subprocess.Popen(
             [ROOT / "scripts" / "submit.sh", "cluster", *arguments, *options],
@@ -92,14 +94,14 @@ def daemon(name, arguments, folder, environment):
 @pytest.fixture(scope="module")
 def cluster(tmp_path_factory, user_environment):
     folder = tmp_path_factory.mktemp("cluster")
-    pack = [ROOT / "scripts" / "pack.sh", folder / "packed.tar.gz"]
+    pack = [ROOT / "scripts" / "pack.sh", folder / "packed.tar.gz", "--extras"]
     subprocess.run(pack, env=user_environment, check=True)
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", folder / "bare"], check=True)
     bare_python = folder / "bare" / "bin" / "python"
     nodes = user_environment | {
         "PATH": f"{bare_python.parent}:{user_environment['PATH']}",
         "PYTHONPATH": "",
-        "SPARK_DAEMON_JAVA_OPTS": "-Dspark.master.rest.enabled=false -XX:TieredStopAtLevel=1",
+        "SPARK_DAEMON_JAVA_OPTS": f"-Dspark.master.rest.enabled=false {QUICK_JVM}",
     }
     attempt = [bare_python, "-c", "import commonality_spark"]
     assert subprocess.run(attempt, cwd=folder, env=nodes, capture_output=True).returncode
@@ -122,12 +124,12 @@ def cluster(tmp_path_factory, user_environment):
 
 
 def test_hadoop_paths_on_a_cluster_give_the_local_result(
-    cluster, assert_as_in_local_mode, tmp_path
+    cluster, news, assert_as_in_local_mode, tmp_path
 ):
-    shutil.copy(SAMPLE, tmp_path)
+    shutil.copy(news, tmp_path)
     mount = f"spark.hadoop.fs.viewfs.mounttable.news.link./data={tmp_path.as_uri()}"
     data = "viewfs://news/data"
-    job = cluster.submit(f"{data}/{SAMPLE.name}", "--out", f"{data}/run", "--conf", mount)
+    job = cluster.submit(f"{data}/{news.name}", "--out", f"{data}/run", "--conf", mount)
     output = job.communicate()[0]
     assert job.returncode == 0, output
     assert_as_in_local_mode(tmp_path / "run")
@@ -142,8 +144,8 @@ def test_hadoop_paths_on_a_cluster_give_the_local_result(
         assert {kernel.name for kernel in executor.rglob("*.kernel")} == packed != set()
 
 
-def test_killed_executors_change_nothing(cluster, assert_as_in_local_mode, tmp_path):
-    job = cluster.submit(SAMPLE, "--out", tmp_path / "run")
+def test_killed_executors_change_nothing(cluster, news, assert_as_in_local_mode, tmp_path):
+    job = cluster.submit(news, "--out", tmp_path / "run")
     victims = {3: cluster.workers[0], 6: cluster.workers[1]}  # by the stages done before
     output = ""
     for line in job.stdout:
@@ -157,9 +159,9 @@ def test_killed_executors_change_nothing(cluster, assert_as_in_local_mode, tmp_p
     cluster.assert_nothing_left()
 
 
-def test_a_failed_job_exits_2_and_leaves_nothing(cluster, tmp_path):
+def test_a_failed_job_exits_2_and_leaves_nothing(cluster, news, tmp_path):
     broken = tmp_path / "broken.jsonl"
-    broken.write_text(SAMPLE.read_text() + "{not JSON\n" * 50)
+    broken.write_text(news.read_text() + "{not JSON\n" * 100)
     job = cluster.submit(broken, "--out", tmp_path / "run")
     output = job.communicate()[0]
     assert job.returncode == 2 and "unreadable" in output and "Traceback" not in output, output
