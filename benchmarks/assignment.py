@@ -25,7 +25,8 @@ from commonality_spark.pipeline.cluster import cluster_archive
 from commonality_spark.pipeline.train import train_archive
 from commonality_spark.settings.load import Settings
 
-CORPORA = ("tdt2_bow", "ecbplus", "fnc1_stories", "googlenews_ts")
+EVENTS = ("tdt2_bow", "ecbplus", "fnc1_stories", "googlenews_ts")
+CORPORA = {"assign": EVENTS, "train": (*EVENTS, "bbc")}
 HELD_OUT = 5  # one event in so many is unknown, and one article in so many of the rest is unseen
 NEIGHBOURS = 20
 
@@ -111,11 +112,11 @@ def _knn(seen, unseen):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("table", choices=("assign", "train"))
-    parser.add_argument("--corpora", nargs="+", default=CORPORA)
+    parser.add_argument("table", choices=CORPORA)
+    parser.add_argument("--corpora", nargs="+")
     parser.add_argument("--salt", default="", help="any text, for another split")
     args = parser.parse_args()
-    {"assign": assign, "train": train}[args.table](args.corpora, args.salt)
+    {"assign": assign, "train": train}[args.table](args.corpora or CORPORA[args.table], args.salt)
 
 
 if __name__ == "__main__":

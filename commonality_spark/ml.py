@@ -139,7 +139,7 @@ class CommonalityModel(SparkModel, _Params, MLReadable, MLWritable):
 
     @classmethod
     def read(cls) -> "_Reader":
-        return _Reader(cls)
+        return _Reader(cls)  # type: ignore[arg-type]
 
 
 class _Writer(DefaultParamsWriter):

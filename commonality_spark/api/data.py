@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -23,7 +23,9 @@ if TYPE_CHECKING:
     import pandas as pd
     from pyspark.sql import DataFrame, SparkSession
 
-    Data = DataFrame | pd.DataFrame | pd.Series | pa.Table | os.PathLike[str] | Iterable[Text]
+    Data: TypeAlias = (
+        DataFrame | pd.DataFrame | pd.Series | pa.Table | os.PathLike[str] | Iterable[Text]
+    )
 
 _POSITION = "commonality_row"  # carries the order of data that was in memory
 
@@ -60,7 +62,7 @@ class Opened:
 
 
 @contextmanager
-def opened(data: "Data", settings: InputSettings, spark: "SparkSession | None") -> Iterator[Opened]:
+def opened(data: Any, settings: InputSettings, spark: "SparkSession | None") -> Iterator[Opened]:
     """Spark is the DataFrame's own, else `spark`, else the running one, else started here."""
     table = None
     if is_from(data, "pyspark"):
@@ -76,7 +78,7 @@ def opened(data: "Data", settings: InputSettings, spark: "SparkSession | None") 
         elif isinstance(data, os.PathLike):
             archive = read_archive(engine, [os.fspath(data)], settings)
         else:
-            archive = read_frame(engine, data, settings)  # type: ignore[arg-type]
+            archive = read_frame(engine, data, settings)
         yield Opened(data, engine, archive, settings.keep_columns)
 
 

@@ -17,11 +17,11 @@ from commonality_spark.core import ragged, selection
 from commonality_spark.core.cooccurrence import postings
 from commonality_spark.core.placement import Placement
 from commonality_spark.core.placer import Placer
-from commonality_spark.core.preparation import Preparation
+from commonality_spark.core.preparation import Preparation, among
 from commonality_spark.core.profiles import Profiles
 from commonality_spark.core.tally import joined
 from commonality_spark.engine.engine import Engine
-from commonality_spark.indexing.index import Index
+from commonality_spark.indexing.index import Index, IndexedBlock
 from commonality_spark.settings.paper import PaperSettings
 
 UNLABELLED = -1
@@ -45,10 +45,15 @@ def train_paper(
 
 
 def train_auto(engine: Engine, index: Index, labels: np.ndarray) -> Placer:
+    """An article without a label may be of any, so it takes no part."""
+    kept = np.flatnonzero(labels != UNLABELLED)
+    if len(kept) < len(labels):
+        blocks = index.blocks.map(_only, engine.share(kept)).keep()
+        index, labels = Index(blocks, index.vocabulary, index.days[kept]), labels[kept]
     count = int(labels.max()) + 1
     preparation = Preparation(longest_sentence=LONGEST_SENTENCE)
     terms = by_term(engine, index, by_article(index, preparation)).keep()
-    members = _votes(np.flatnonzero(labels != UNLABELLED), labels, count)
+    members = _votes(np.arange(len(labels)), labels, count)
 
     def placer_from(votes: sparse.csr_matrix) -> Placer:
         with engine.share((members, votes)) as shared:
@@ -65,6 +70,14 @@ def train_auto(engine: Engine, index: Index, labels: np.ndarray) -> Placer:
     return placer
 
 
+def _only(block: IndexedBlock, kept: np.ndarray) -> IndexedBlock:
+    """The articles among `kept`, numbered by their places in it."""
+    rows = np.flatnonzero(among(block.numbers, kept))
+    _, sentences = ragged.take(block.sentences.article_starts, rows)
+    numbers = kept.searchsorted(block.numbers[rows]).astype(np.int32)
+    return IndexedBlock(numbers, block.sentences.take(rows), block.hashes[sentences])
+
+
 def _votes(articles: np.ndarray, labels: np.ndarray, count: int) -> sparse.csr_matrix:
     """Articles by labels, with a 1 where one of `articles` has that label."""
     cells = (articles, labels[articles])
@@ -72,7 +85,7 @@ def _votes(articles: np.ndarray, labels: np.ndarray, count: int) -> sparse.csr_m
 
 
 def _unsafe(placement: Placement, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The labelled articles that miss the margin, and every article's most similar other label."""
+    """The articles that miss the margin, and every article's most similar other label."""
     article = ragged.owners(placement.member_starts)
     is_own = placement.member_cluster == labels[article]
     own = np.bincount(article, placement.member_score * is_own, len(labels))
@@ -81,7 +94,7 @@ def _unsafe(placement: Placement, labels: np.ndarray) -> tuple[np.ndarray, np.nd
     rivals, rival_score = np.zeros(len(labels), np.int32), np.zeros(len(labels))
     rivals[article[best]] = placement.member_cluster[best]
     rival_score[article[best]] = placement.member_score[best]
-    return np.flatnonzero((labels != UNLABELLED) & (own < MARGIN * rival_score)), rivals
+    return np.flatnonzero(own < MARGIN * rival_score), rivals
 
 
 def _split_entries(

@@ -26,7 +26,7 @@ def common_matrix(sets: Sentences) -> CommonMatrix:
         first.append(run.first)
         second.append(run.second)
         log_value.append(np.log(run.counts).reshape(-1, len(sets)).sum(axis=1))
-    return CommonMatrix(*map(np.concatenate, (first, second, log_value)))
+    return CommonMatrix(np.concatenate(first), np.concatenate(second), np.concatenate(log_value))
 
 
 def commonality(sets: Sentences, linear: bool = False) -> float:

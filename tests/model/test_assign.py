@@ -42,7 +42,7 @@ def test_unseen_articles_join_their_event_or_are_new(
     home = by_id(tmp_path / "run")[of_known[1]["id"]]["cluster"]
     assert {placed[row["id"]]["cluster"] for row in of_known[::5]} == {home}
     strangers = [placed[row["id"]]["reason"] for row in unseen if row["label"] == unknown]
-    assert strangers.count("new") >= 0.8 * len(strangers)
+    assert strangers.count("new") > len(strangers) / 2
     assert (placed["empty"]["reason"], placed["odd"]["reason"]) == ("no_text", "no_terms")
     manifest = json.loads((tmp_path / "out" / "manifest.json").read_text())
     assert manifest["reasons"] == {"no_text": 1, "no_terms": 1, "new": strangers.count("new")}

@@ -67,8 +67,21 @@ def profiles_on(engine, blocks):
     return train_auto(engine, index_table(engine, table, blocks), labels).profiles.columns()
 
 
+def test_unlabelled_articles_change_no_score(commonality, sample_rows, jsonl, by_id, tmp_path):
+    labelled = sample_rows[:40]
+    mixed = labelled + [row | {"label": None} for row in sample_rows[40:]]
+    for name, rows in {"alone": labelled, "mixed": mixed}.items():
+        assert commonality("train", jsonl(rows), "--out", tmp_path / name).code == 0
+    alone, beside = by_id(tmp_path / "alone"), by_id(tmp_path / "mixed")
+    assert {id: beside[id]["score"] for id in alone} == pytest.approx(
+        {id: row["score"] for id, row in alone.items()}, rel=1e-4
+    )
+
+
 def test_training_does_not_depend_on_the_partitioning():
-    np.testing.assert_equal(profiles_on(InlineEngine(3), 5), profiles_on(InlineEngine(1), 1))
+    for blocks in (4, 5):  # with 4, one block has no label at all
+        found = profiles_on(InlineEngine(3), blocks)
+        np.testing.assert_equal(found, profiles_on(InlineEngine(1), 1))
 
 
 @pytest.mark.slow

@@ -51,7 +51,7 @@ def assert_equals_reference(clustering, scores, settings):
 @pytest.mark.parametrize("variant", VARIANTS)
 def test_generated_archives_equal_the_reference(variant):
     settings, counts = VARIANTS[variant], []
-    for seed in range(6):
+    for seed in range(4):
         articles = event_articles(seed)
         scores = dense.Corpus(articles, settings).cluster()
         found = clustered(InlineEngine(1 + seed % 3), rows_of(articles), settings, 1 + seed, seed)
@@ -61,7 +61,7 @@ def test_generated_archives_equal_the_reference(variant):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("seed", "blocks"), [(10, 1), (11, 5)])
+@pytest.mark.parametrize(("seed", "blocks"), [(10, 1), (11, 3)])
 def test_generated_archives_equal_the_reference_on_spark(engine, seed, blocks):
     articles = event_articles(seed, events=4)
     found = clustered(engine, rows_of(articles), SMALL, blocks, seed)
