@@ -32,6 +32,9 @@ class Placer:
     linear: bool = False
     shortlist: int = UNLIMITED  # only so many of an article's most similar clusters are weighed
     calendar: Calendar | None = None
+    nested: bool = (
+        False  # the overlapping view lists exactly the placed articles, best cluster first
+    )
 
     @cached_property
     def index(self) -> ProfileIndex:
@@ -44,11 +47,23 @@ class Placer:
     def place(self, sentences: Sentences, hashes: np.ndarray, days: np.ndarray) -> Placement:
         sets = self.preparation.sets(sentences, hashes)
         ranked = rank(self.scores(sets), self.shortlist, self.calendar, days)
-        return decide(ranked, self.floor, self.member_floor, reasons_if_unplaced(sentences, sets))
+        return self.decide(ranked, reasons_if_unplaced(sentences))
+
+    def decide(self, ranked: Scores, reasons: np.ndarray) -> Placement:
+        cluster, score = best_clusters(ranked, self.floor)
+        listed = ranked.similarity >= self.member_floor[ranked.cluster]
+        if self.nested:
+            best = cluster[ragged.owners(ranked.starts)]
+            listed = (listed | (ranked.cluster == best)) & (best != NO_CLUSTER)
+        members = ranked.keep(listed)
+        reasons = np.where(cluster == NO_CLUSTER, reasons, PLACED).astype(np.int8)
+        return Placement(
+            cluster, score, reasons, members.starts, members.cluster, members.similarity
+        )
 
 
-def reasons_if_unplaced(sentences: Sentences, sets: Sentences) -> np.ndarray:
-    empty = [np.diff(sentences.article_starts) == 0, np.diff(sets.article_starts) == 0]
+def reasons_if_unplaced(sentences: Sentences) -> np.ndarray:
+    empty = [np.diff(sentences.article_starts) == 0, np.diff(sentences.article_term_starts) == 0]
     return np.select(empty, [NO_TEXT, NO_TERMS], ONE_OFF).astype(np.int8)
 
 
@@ -66,15 +81,12 @@ def rank(scores: Scores, shortlist: int, calendar: Calendar | None, days: np.nda
     return Scores(scores.starts, scores.cluster[order], scores.similarity[order])
 
 
-def decide(
-    ranked: Scores, floor: np.ndarray, member_floor: np.ndarray, reasons: np.ndarray
-) -> Placement:
+def best_clusters(ranked: Scores, floor: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each article's first cluster if it is above that one's floor, and its similarity to it."""
     scored = np.diff(ranked.starts) > 0
     best = ranked.starts[:-1][scored]
     cluster, score = np.full(len(scored), NO_CLUSTER, np.int32), np.zeros(len(scored))
     joins = ranked.similarity[best] > floor[ranked.cluster[best]]
     cluster[scored] = np.where(joins, ranked.cluster[best], NO_CLUSTER)
     score[scored] = ranked.similarity[best]
-    listed = ranked.keep(ranked.similarity >= member_floor[ranked.cluster])
-    reasons = np.where(cluster == NO_CLUSTER, reasons, PLACED).astype(np.int8)
-    return Placement(cluster, score, reasons, listed.starts, listed.cluster, listed.similarity)
+    return cluster, score

@@ -72,7 +72,9 @@ class Sentences:
         return np.sqrt(np.bincount(cells >> 32, counts * counts, len(self)))
 
     def _gathered(self, article_starts: np.ndarray, sentences: np.ndarray) -> "Sentences":
-        return Sentences(article_starts, *selection.gather(self.sentence_starts, self.terms, sentences))
+        return Sentences(
+            article_starts, *selection.gather(self.sentence_starts, self.terms, sentences)
+        )
 
 
 @kernel

@@ -3,7 +3,7 @@
 import numpy as np
 
 from commonality_spark.clustering.auto.tree import Tree
-from commonality_spark.core import ragged, selection
+from commonality_spark.core import selection
 from commonality_spark.core.compiled import kernel
 from commonality_spark.core.vectors import Vectors
 
@@ -28,16 +28,12 @@ def cross_sums(pieces: list[tuple[np.ndarray, ...]], tree: Tree, is_name: np.nda
     """
     terms, positions, weights = (np.concatenate(column) for column in zip(*pieces, strict=True))
     _, order = selection.group(positions, tree.leaves)
-    # The node that joins two positions is the latest of those that join neighbours between them.
-    joining = np.full((max(tree.leaves, 1).bit_length(), tree.leaves), len(tree), np.int32)
-    joining[0, tree.start[tree.right[tree.leaves :]] - 1] = np.arange(tree.leaves, len(tree))
-    for level in range(1, len(joining)):
-        half = 1 << level - 1
-        joining[level, :-half] = np.maximum(joining[level - 1, :-half], joining[level - 1, half:])
     terms = terms[order]
     starts, by_term = selection.group(terms, len(is_name))
     order = order[by_term]
-    return _cross_sums(starts, positions[order], weights[order], is_name, joining, len(tree))[:-1]
+    return _cross_sums(starts, positions[order], weights[order], is_name, tree.joins(), len(tree))[
+        :-1
+    ]
 
 
 def as_cosines(sums: np.ndarray) -> np.ndarray:

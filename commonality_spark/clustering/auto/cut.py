@@ -1,41 +1,39 @@
 """Choosing the nodes of the tree that are events."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
+from commonality_spark.clustering.auto.evidence import Evidence
 from commonality_spark.clustering.auto.tree import NO_NODE, Tree
 from commonality_spark.core.compiled import kernel
 from commonality_spark.core.placement import NO_CLUSTER
 
-LONE = 0.9
-
-
-@dataclass(frozen=True)
-class Evidence:
-    """About each node of the tree."""
-
-    fits: np.ndarray
-    cross: np.ndarray
+BIAS = 0.1
+SIZE = 0.17
+COHESION = 2.8
+APART = 0.09
+RECURRENCE = 2.0
+TEMPLATE = 1.2
+NAMES = 0.6
+SHARED = 0.0
+GRANULARITY = 0.25
 
 
 def worth(tree: Tree, evidence: Evidence, granularity: float) -> np.ndarray:
-    n = tree.size.astype(float)
-    cross = evidence.cross.sum(axis=1)
-    w = tree.totals(cross) / np.maximum(n * (n - 1) / 2, 1)
-    h = np.where(
-        tree.parent == NO_NODE, 0, cross[tree.parent] / np.maximum(n * (n[tree.parent] - n), 1)
+    e, n = evidence, tree.size
+    w = np.maximum(e.cohesion, 1e-9)
+    merit = (
+        BIAS
+        + np.log(e.definition + 1e-9)
+        + SIZE * np.log(n)
+        - GRANULARITY * granularity * np.log(n / 2)
+        + COHESION * w
+        + APART * np.log(np.maximum(0.001, 1 - e.outside / w))
+        - RECURRENCE * e.recurrence
+        - TEMPLATE * np.maximum(0, e.name_weight - e.name_cohesion / w)
+        - NAMES * e.name_weight
+        + SHARED * e.name_cohesion
     )
-    fit = np.concatenate([np.zeros(tree.leaves), evidence.fits.mean(axis=1)])
-    value = (
-        n**1.2
-        * np.sqrt(1 - n / (tree.leaves + 1))
-        * fit
-        * np.exp(2 * w)
-        * np.maximum(0.001, 1 - h / np.maximum(w, 1e-9)) ** 0.1
-    )
-    value[: tree.leaves] = LONE
-    return value
+    return np.where(n > 1, n * merit, 0)
 
 
 def cut(tree: Tree, worths: np.ndarray) -> np.ndarray:
@@ -45,6 +43,19 @@ def cut(tree: Tree, worths: np.ndarray) -> np.ndarray:
     groups = np.full(tree.leaves, NO_CLUSTER, np.int32)
     groups[grouped] = np.unique(tree.start[chosen[grouped]], return_inverse=True)[1]
     return groups
+
+
+def parents(tree: Tree, groups: np.ndarray, broad_worths: np.ndarray) -> np.ndarray:
+    """For each group, the broader one that it is in; it may be alone there."""
+    grouped = np.flatnonzero(groups != NO_CLUSTER)
+    sizes = np.bincount(groups[grouped])
+    some_article = np.empty(len(sizes), np.int64)
+    some_article[groups[grouped]] = grouped
+    # A broad node inside a group is no parent of it, so only whole groups may be chosen.
+    first = groups[tree.order[tree.start]]
+    inside = (first != NO_CLUSTER) & (tree.size < np.append(sizes, 0)[first])
+    broad = cut(tree, np.where(inside, 0, broad_worths))[some_article]
+    return np.where(broad == NO_CLUSTER, tree.leaves + np.arange(len(sizes)), broad)
 
 
 @kernel

@@ -8,16 +8,24 @@ from commonality_spark.core.compiled import kernel
 
 BEST = 5  # features kept a node
 DOUBT = 3.0  # two articles share some pair by chance, so small counts are discounted
-LEAST_FIT = 0.1
+LEAST_FIT = 0.2
 UNIT = (1 << 16) - 1
 
 
-def best_fits(pieces: list[Piece], tree: Tree) -> np.ndarray:
+def best_fits(pieces: list[Piece], tree: Tree, peers: np.ndarray) -> np.ndarray:
     """For each merged node, its features' best fits 2U / (n + U⁰ + DOUBT), falling, over UNIT.
 
     That is the F-measure of the feature as a search for the node's articles.
     """
-    nodes = np.stack([tree.parent, tree.start, tree.size], axis=1)[tree.leaves :]
+    nodes = np.stack(
+        [
+            tree.parent,
+            tree.start,
+            tree.size,
+            np.maximum(peers[tree.order[tree.start]], tree.size).astype(np.int32),
+        ],
+        axis=1,
+    )[tree.leaves :]
     nodes[:, 0] -= np.where(nodes[:, 0] == NO_NODE, 0, tree.leaves)
     above = tree.parent[tree.order]
     above -= np.where(above == NO_NODE, 0, tree.leaves).astype(np.int32)
@@ -63,7 +71,8 @@ def _offer(
                     break
                 while end < high and positions[end] < nodes[node, 1] + size:
                     end += 1
-                fit = 2 * (end - i) / (size + slack)
+                chance = size * min((high - low) / (nodes[node, 3] + doubt), 1.0)
+                fit = 2 * (end - i - chance) / (size + slack - 2 * chance)
                 if end - i > 1 and fit >= least and np.uint16(fit * UNIT) > fits[node, -1]:
                     slot = fits.shape[1] - 1
                     while slot > 0 and fits[node, slot - 1] < fit * UNIT:

@@ -15,7 +15,7 @@ LEAST_COVERAGE = 0.05
 # A feature can then be in a bounded number of profiles, which keeps scoring linear.
 LEAST_CONCENTRATION = 0.01
 SHARPNESS = 2.0
-TERM_WEIGHT = 1.0
+TERM_WEIGHT = 2.0
 SHIFT = -1.0
 
 

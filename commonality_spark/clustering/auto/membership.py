@@ -4,27 +4,34 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from commonality_spark.clustering.result import NO_ARTICLE
-from commonality_spark.core import ragged
+from commonality_spark.clustering.auto.originals import OriginalSets
+from commonality_spark.core import ragged, selection
 from commonality_spark.core.calendar import Calendar
-from commonality_spark.core.placement import NO_CLUSTER, NO_TERMS, NO_TEXT, ONE_OFF, Placement
-from commonality_spark.core.placer import Placer, decide, rank
+from commonality_spark.core.placement import NO_CLUSTER, Placement
+from commonality_spark.core.placer import Placer, best_clusters, rank
 from commonality_spark.core.preparation import Preparation
 from commonality_spark.core.profiles import Profiles
-from commonality_spark.core.sentences import Sentences
 from commonality_spark.core.similarity import ProfileIndex, Scores, similarities
 from commonality_spark.engine.blocks import Blocks
 from commonality_spark.engine.engine import Engine
 
 SHORTLIST = 6
-# Shares of the mean similarity of a cluster's seed articles:
-JOIN = 0.15
-OVERLAP = 0.5
+# Shares of a cluster's typical similarity, the mean over its seed articles:
+JOIN = 0.1  # an article joins its best cluster above this
+OVERLAP = 0.4  # and is a member of others too from this
+REDUNDANT = 0.3  # a group whose articles average this with a larger one is dropped
+
+
+@dataclass(frozen=True)
+class Settled:
+    placer: Placer
+    placement: Placement
+    groups: np.ndarray  # the group that each cluster grew from
 
 
 def score_all(
     engine: Engine,
-    sets: Blocks[tuple[np.ndarray, Sentences]],
+    sets: Blocks[OriginalSets],
     profiles: Profiles,
     calendar: Calendar,
     days: np.ndarray,
@@ -33,17 +40,16 @@ def score_all(
     with engine.share((ProfileIndex.of(profiles), calendar, days)) as shared:
         blocks = sets.map(_shortlists, shared).collect()
     article, cluster, similarity = (np.concatenate(column) for column in zip(*blocks, strict=True))
-    order = np.argsort(article, kind="stable")
-    starts = ragged.starts_of(np.bincount(article, minlength=len(days)))
+    starts, order = selection.group(article, len(days))
     return Scores(starts, cluster[order], similarity[order])
 
 
 def _shortlists(
-    block: tuple[np.ndarray, Sentences], shared: tuple[ProfileIndex, Calendar, np.ndarray]
+    block: OriginalSets, shared: tuple[ProfileIndex, Calendar, np.ndarray]
 ) -> tuple[np.ndarray, ...]:
-    (numbers, sets), (index, calendar, days) = block, shared
-    ranked = rank(similarities(sets, index), SHORTLIST, calendar, days[numbers])
-    return numbers[ragged.owners(ranked.starts)], ranked.cluster, ranked.similarity
+    index, calendar, days = shared
+    ranked = rank(similarities(block.sets, index), SHORTLIST, calendar, days[block.numbers])
+    return block.numbers[ragged.owners(ranked.starts)], ranked.cluster, ranked.similarity
 
 
 def settle(
@@ -53,29 +59,41 @@ def settle(
     calendar: Calendar,
     preparation: Preparation,
     reasons: np.ndarray,
-) -> tuple[Placer, Placement, np.ndarray]:
-    """Drop the clusters that keep under two articles, and place everything in the rest."""
-    own = ranked.cluster == groups[ragged.owners(ranked.starts)]
+) -> Settled:
+    """Drop the redundant groups and those that keep under two articles; place all in the rest."""
+    seed = groups[ragged.owners(ranked.starts)]
+    own = ranked.cluster == seed
     sizes = np.bincount(groups[groups != NO_CLUSTER], minlength=profiles.count)
     typical = np.bincount(ranked.cluster[own], ranked.similarity[own], profiles.count) / sizes
-    alive = np.ones(profiles.count, bool)
-    while True:
-        ranked = ranked.keep(alive[ranked.cluster])
-        cluster = decide(ranked, JOIN * typical, typical, reasons).cluster
-        kept = np.bincount(cluster[cluster != NO_CLUSTER], minlength=profiles.count) > 1
-        if not (alive & ~kept).any():
-            break
-        alive &= kept
-    number = (np.cumsum(alive) - 1).astype(np.int32)
+    alive = (typical > 0) & ~_redundant(ranked, seed, sizes, typical)
+    # Dropping a cluster can only give the others articles, so once is enough.
+    cluster, _ = best_clusters(ranked.keep(alive[ranked.cluster]), JOIN * typical)
+    alive = np.bincount(cluster[cluster != NO_CLUSTER], minlength=profiles.count) > 1
+
+    survivors, number = np.flatnonzero(alive), (np.cumsum(alive) - 1).astype(np.int32)
     profiles = profiles.take(alive[profiles.cluster])
-    profiles = replace(profiles, count=int(alive.sum()), cluster=number[profiles.cluster])
     placer = Placer(
         preparation,
-        profiles,
-        floor=JOIN * typical[alive],
-        member_floor=OVERLAP * typical[alive],
+        replace(profiles, count=len(survivors), cluster=number[profiles.cluster]),
+        floor=JOIN * typical[survivors],
+        member_floor=OVERLAP * typical[survivors],
         shortlist=SHORTLIST,
-        calendar=calendar.take(np.flatnonzero(alive)),
+        calendar=calendar.take(survivors),
+        nested=True,
     )
+    ranked = ranked.keep(alive[ranked.cluster])
     ranked = replace(ranked, cluster=number[ranked.cluster])
-    return placer, decide(ranked, placer.floor, placer.member_floor, reasons), alive
+    return Settled(placer, placer.decide(ranked, reasons), survivors)
+
+
+def _redundant(
+    ranked: Scores, seed: np.ndarray, sizes: np.ndarray, typical: np.ndarray
+) -> np.ndarray:
+    """After the paper's step 5: the groups whose articles a larger one would hold anyway."""
+    larger = (seed != NO_CLUSTER) & (sizes[ranked.cluster] > sizes[seed])
+    larger &= typical[ranked.cluster] > 0
+    other = ranked.cluster[larger]
+    pairs, pair = np.unique(seed[larger].astype(np.int64) << 32 | other, return_inverse=True)
+    held = np.bincount(pair, np.minimum(ranked.similarity[larger] / typical[other], 1))
+    group = pairs >> 32
+    return np.bincount(group[held > REDUNDANT * sizes[group]], minlength=len(sizes)) > 0

@@ -4,17 +4,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from commonality_spark.clustering.auto.originals import Originals
 from commonality_spark.core import ragged, selection
 from commonality_spark.core.compiled import kernel
+from commonality_spark.core.placement import NO_DAY
 from commonality_spark.core.vectors import Vectors
-from commonality_spark.engine.blocks import Blocks
 from commonality_spark.engine.engine import Engine
 
 KEY_TERMS = 32  # an article is looked for by these
 POSTINGS = 200  # a term remembers only the articles that weigh it most
 CANDIDATES = 16
 NEIGHBOURS = 8
-SINGLE = 0.0
+TIMELESS = 0.5  # the share of a link that no time apart takes away
+FADING_DAYS = 30.0
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,14 @@ class Edges:
     source: np.ndarray  # int32 article numbers
     target: np.ndarray  # int32
     cosine: np.ndarray  # float32
+    days_apart: np.ndarray  # float32, 0 unless both are dated
+
+    @property
+    def strength(self) -> np.ndarray:
+        return self.cosine * (TIMELESS + (1 - TIMELESS) * np.exp(-self.days_apart / FADING_DAYS))
+
+    def take(self, edges: np.ndarray) -> "Edges":
+        return Edges(*(column[edges] for column in vars(self).values()))
 
 
 @dataclass(frozen=True)
@@ -41,27 +51,25 @@ class _Request:
     target: np.ndarray
 
 
-def find_neighbours(
-    engine: Engine, vectors: Blocks[Vectors], article_count: int, term_count: int
-) -> Edges:
+def find_neighbours(engine: Engine, originals: Originals, days: np.ndarray) -> Edges:
     """Candidates come from a broadcast index of key terms, and are rescored with whole vectors."""
+    vectors, term_count, article_count = originals.vectors, originals.term_count, len(days)
     keys = vectors.exchange(_split_keys, engine.cores).map(_heaviest_postings, term_count).collect()
     terms, articles, weights = (np.concatenate(column) for column in zip(*keys, strict=True))
     starts, order = selection.group(terms, term_count)
-    home = np.zeros(article_count, np.int32)
-    for block, numbers in enumerate(vectors.map(_numbers).collect()):
-        home[numbers] = block
+    home = originals.home
     with engine.share(_KeyIndex(starts, articles[order], weights[order], home)) as index:
         requests = vectors.exchange(_split_requests, len(vectors), index)
         scored = requests.map(_rescore, article_count, term_count).collect()
     source, target, cosine = (np.concatenate(column) for column in zip(*scored, strict=True))
+    dated = (days[source] != NO_DAY) & (days[target] != NO_DAY)
+    edges = Edges(
+        source, target, cosine, np.abs((days[source] - days[target]) * dated, dtype=np.float32)
+    )
     starts, order = selection.group(source, article_count)
-    order = order[selection.largest(starts, cosine[order], target[order], NEIGHBOURS)]
-    return Edges(source[order], target[order], cosine[order])
-
-
-def _numbers(vectors: Vectors) -> np.ndarray:
-    return vectors.numbers
+    return edges.take(
+        order[selection.largest(starts, edges.strength[order], target[order], NEIGHBOURS)]
+    )
 
 
 def _split_keys(vectors: Vectors, count: int) -> list[tuple[np.ndarray, ...]]:
@@ -87,7 +95,7 @@ def _split_requests(vectors: Vectors, count: int, index: _KeyIndex) -> list[_Req
     keys = vectors.heaviest(KEY_TERMS)
     rows, targets = _candidates(
         *(keys.numbers, keys.starts, keys.terms, keys.weights),
-        *(index.starts, index.articles, index.weights, len(index.home), CANDIDATES, SINGLE),
+        *(index.starts, index.articles, index.weights, len(index.home), CANDIDATES),
     )
     starts, order = selection.group(index.home[targets], count)
     requests = []
@@ -124,7 +132,6 @@ def _candidates(
     posting_weights: np.ndarray,
     article_count: int,
     count: int,
-    single: float,
 ) -> tuple[np.ndarray, np.ndarray]:
     """The (row, article) of each row's best matches by key terms."""
     rows = np.empty(len(numbers) * count, np.int32)

@@ -8,9 +8,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from commonality_spark.clustering.auto.originals import Originals, OriginalSets
+from commonality_spark.clustering.auto.tree import Tree
 from commonality_spark.core.compiled import kernel
 from commonality_spark.core.cooccurrence import Postings, postings
 from commonality_spark.core.sentences import Sentences
+from commonality_spark.engine.blocks import Blocks
+from commonality_spark.engine.engine import Engine
+
+BLOCKS_PER_PARTITION = 3
 
 
 @dataclass(frozen=True)
@@ -22,10 +28,17 @@ class Piece:
     tails: Sentences
 
 
-def split_sentences(
-    block: tuple[np.ndarray, Sentences], count: int, positions: np.ndarray, term_count: int
+def by_term(engine: Engine, originals: Originals, tree: Tree) -> Blocks[list[Piece]]:
+    # Few and large, since a sentence is sent to nearly as many partitions as it has terms.
+    count = engine.cores * -(-len(originals.sets) // (BLOCKS_PER_PARTITION * engine.cores))
+    positions = engine.share(tree.start[: tree.leaves])
+    return originals.sets.exchange(_split_sentences, count, positions, originals.term_count)
+
+
+def _split_sentences(
+    block: OriginalSets, count: int, positions: np.ndarray, term_count: int
 ) -> list[Piece]:
-    numbers, sets = block
+    numbers, sets = block.numbers, block.sets
     pieces = []
     for partition in range(count):
         owned = np.arange(term_count) % count == partition

@@ -7,13 +7,10 @@ from scipy import sparse
 
 from commonality_spark.clustering.auto.neighbours import Edges
 from commonality_spark.core.compiled import kernel
-from commonality_spark.core.placement import NO_DAY
 
 NO_NODE = -1
-DAYS_APART = 30.0  # the part of a link that time can take away fades over this long
-TIMELESS = 0.5
-POWER = 1.0
-MUTUAL = 1.0
+SATURATION = 1e9
+SCALE = 0.0
 
 
 @dataclass(frozen=True)
@@ -42,24 +39,46 @@ class Tree:
         return order
 
     def totals(self, values: np.ndarray) -> np.ndarray:
-        """Each node's sum of a value a node over itself and all below it."""
-        return _totals(self.parent, values.astype(np.float64))
+        """Each node's sum over itself and all below it; nodes past `values` count 0."""
+        padded = np.zeros(len(self))
+        padded[: len(values)] = values
+        return _totals(self.parent, padded)
+
+    def joins(self) -> np.ndarray:
+        """Row r has the node that joins position p to p + 2^r, or `len(self)` if none does.
+
+        It is the latest of the nodes that join neighbouring positions between the two.
+        """
+        joins = np.full((max(self.leaves, 1).bit_length(), self.leaves), len(self), np.int32)
+        joins[0, self.start[self.right[self.leaves :]] - 1] = np.arange(self.leaves, len(self))
+        for row in range(1, len(joins)):
+            half = 1 << row - 1
+            joins[row, :-half] = np.maximum(joins[row - 1, :-half], joins[row - 1, half:])
+        return joins
+
+    def joining(self, articles: np.ndarray, others: np.ndarray) -> np.ndarray:
+        """The lowest node over each of some pairs of different articles."""
+        one, other = self.start[articles], self.start[others]
+        low, high = np.minimum(one, other), np.maximum(one, other)
+        row = np.frexp((high - low).astype(np.float32))[1] - 1
+        joins = self.joins()
+        return np.maximum(joins[row, low], joins[row, high - (1 << row)])
 
 
-def build_tree(edges: Edges, days: np.ndarray) -> Tree:
-    first, second = days[edges.source], days[edges.target]
-    apart = np.where((first == NO_DAY) | (second == NO_DAY), 0, np.abs(first - second))
-    weight = edges.cosine**POWER * (TIMELESS + (1 - TIMELESS) * np.exp(-apart / DAYS_APART))
-    graph = sparse.csr_matrix((weight, (edges.source, edges.target)), (len(days), len(days)))
-    graph = (graph + graph.T) if MUTUAL else graph.maximum(graph.T)
+def build_tree(edges: Edges, article_count: int) -> Tree:
+    weight = edges.strength
+    reach = np.bincount(edges.source, edges.cosine, article_count) + 1e-6
+    weight = weight / (reach[edges.source] * reach[edges.target]) ** SCALE
+    graph = sparse.csr_matrix((weight, (edges.source, edges.target)), (article_count,) * 2)
+    graph = graph.maximum(graph.T)
     graph.sort_indices()
-    left, right, parent, size, link = _merge(graph.indptr, graph.indices, graph.data)
-    return Tree(len(days), left, right, parent, size, _starts(left, right, parent, size), link)
+    left, right, parent, size, link = _merge(graph.indptr, graph.indices, graph.data, SATURATION)
+    return Tree(article_count, left, right, parent, size, _starts(left, right, parent, size), link)
 
 
 @kernel
 def _merge(
-    starts: np.ndarray, neighbours: np.ndarray, weights: np.ndarray
+    starts: np.ndarray, neighbours: np.ndarray, weights: np.ndarray, saturation: float
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     """The nearest-neighbour chain; a missing edge counts as 0.
 
@@ -101,7 +120,8 @@ def _merge(
             nearest, most, total = -1, 0.0, 0.0
             piece, slot = current, starts[current]
             for other in touched[:found]:
-                mean = sums[other] / size[node[other]]
+                one, another = size[node[current]], size[node[other]]
+                mean = sums[other] * (1 / one / another + 1 / (saturation * (one + another)))
                 if depth > 1 and other == chain[depth - 2]:
                     mean *= 1 + 1e-9  # rounding must not make the chain a circle
                 if mean > most:

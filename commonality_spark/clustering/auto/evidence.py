@@ -1,0 +1,58 @@
+"""What is known about each node of the tree, as a candidate event."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from commonality_spark.clustering.auto import cohesion, definition
+from commonality_spark.clustering.auto.neighbours import Edges
+from commonality_spark.clustering.auto.originals import Originals
+from commonality_spark.clustering.auto.term_partitions import Piece
+from commonality_spark.clustering.auto.tree import NO_NODE, Tree
+from commonality_spark.engine.blocks import Blocks
+from commonality_spark.engine.engine import Engine
+
+FRESH_DAYS = 10.0
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """One value a node."""
+
+    definition: np.ndarray  # how nearly its best terms and pairs single it out, from 0 to 1
+    cohesion: np.ndarray  # the mean cosine between its articles
+    name_cohesion: np.ndarray  # the part of that which comes from names
+    name_weight: np.ndarray  # the mean part of an article's own squared length that is names
+    outside: np.ndarray  # the mean cosine between its articles and its sibling's
+    recurrence: np.ndarray  # how alike its neighbouring articles are although far apart in time
+
+
+def gather_evidence(
+    engine: Engine, originals: Originals, partitions: Blocks[list[Piece]], tree: Tree, edges: Edges
+) -> Evidence:
+    with engine.share(tree) as shared, engine.share(originals.peers) as peers:
+        weights = originals.vectors.exchange(cohesion.split_weights, len(partitions), shared)
+        sums = weights.map(cohesion.cross_sums, shared, originals.is_name).reduce(np.add)
+        fits = partitions.map(definition.best_fits, shared, peers).reduce(definition.merge_fits)
+    words, names = cohesion.as_cosines(sums).T
+    size = tree.size.astype(np.float64)
+    pairs = np.maximum(size * (size - 1) / 2, 1)
+    pairs_outside = np.maximum(size * (size[tree.parent] - size), 1)
+    return Evidence(
+        definition=np.concatenate([np.zeros(tree.leaves), fits.mean(axis=1) / definition.UNIT]),
+        cohesion=tree.totals(words + names) / pairs,
+        name_cohesion=tree.totals(names) / pairs,
+        name_weight=tree.totals(originals.name_weight) / size,
+        outside=(tree.parent != NO_NODE) * (words + names)[tree.parent] / pairs_outside,
+        recurrence=_recurrence(tree, edges),
+    )
+
+
+def _recurrence(tree: Tree, edges: Edges) -> np.ndarray:
+    """A story moves on, so its closest articles are close in time; a daily report's are not."""
+    stale = edges.cosine * -np.expm1(-edges.days_apart / np.float32(FRESH_DAYS))
+    if not stale.any():
+        return np.zeros(len(tree))
+    node = tree.joining(edges.source, edges.target)
+    total = tree.totals(np.bincount(node, edges.cosine))
+    return tree.totals(np.bincount(node, edges.cosine * stale)) / np.maximum(total, 1e-9)
