@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from commonality_spark.clustering.auto.term_partitions import Piece, split_sentences
+from commonality_spark.core import ragged
 from commonality_spark.core.preparation import Preparation
 from commonality_spark.core.sentences import Sentences
 from commonality_spark.engine.blocks import Blocks
@@ -22,21 +22,35 @@ class TermBlock:
     sets: Sentences  # by article number, so that sums run alike whatever the partitioning
 
 
+@dataclass(frozen=True)
+class _Piece:
+    partition: int
+    numbers: np.ndarray
+    sets: Sentences
+
+
 def by_article(index: Index, preparation: Preparation) -> Blocks[ArticleBlock]:
     return index.blocks.map(_prepared, preparation)
 
 
 def by_term(engine: Engine, index: Index, articles: Blocks[ArticleBlock]) -> Blocks[TermBlock]:
-    numbers = engine.share(np.arange(len(index), dtype=np.int32))
-    pieces = articles.exchange(split_sentences, engine.cores, numbers, len(index.vocabulary))
-    return pieces.map(_gathered)
+    return articles.exchange(_split, engine.cores).map(
+        _gathered, engine.cores, len(index.vocabulary)
+    )
 
 
 def _prepared(block: IndexedBlock, preparation: Preparation) -> ArticleBlock:
     return block.numbers, preparation.sets(block.sentences, block.hashes)
 
 
-def _gathered(pieces: list[Piece]) -> TermBlock:
-    order = np.argsort(np.concatenate([piece.positions for piece in pieces]))
-    sets = Sentences.concatenate([piece.tails for piece in pieces])
-    return TermBlock(pieces[0].owned, sets.take(order))
+def _split(block: ArticleBlock, count: int) -> list[_Piece]:
+    numbers, sets = block
+    owner = sets.terms % count
+    holding = (ragged.sums(sets.sentence_starts, owner == part) > 0 for part in range(count))
+    return [_Piece(part, numbers, sets.keep_sentences(kept)) for part, kept in enumerate(holding)]
+
+
+def _gathered(pieces: list[_Piece], count: int, term_count: int) -> TermBlock:
+    order = np.argsort(np.concatenate([piece.numbers for piece in pieces]))
+    sets = Sentences.concatenate([piece.sets for piece in pieces])
+    return TermBlock(np.arange(term_count) % count == pieces[0].partition, sets.take(order))
