@@ -10,17 +10,19 @@ import pyarrow as pa
 
 from benchmarks.corpora import article_table, read_rows
 from benchmarks.inline import InlineEngine
+from commonality_spark.engine.session import open_engine
 from commonality_spark.evaluation.labels import score_labels
 from commonality_spark.ingest.reading import read_table
 from commonality_spark.pipeline.cluster import cluster_archive
 from commonality_spark.pipeline.rules import learn
 from commonality_spark.rules.applying import predict
+from commonality_spark.rules.export import to_sql
 from commonality_spark.settings.load import Settings, load_settings
 from commonality_spark.store.reading import open_run
 
 SEEDS = (0, 1, 2)
 CORPORA = ("bbc", "reuters21578", "fnc1_stories", "newsgroups20", "livedoor")
-FROM_RUN = "from-run"
+FROM_RUN, SQL = "from-run", "sql"
 
 
 def split_rows(name):
@@ -95,6 +97,27 @@ def measure_from_run(name="fnc1_stories", seeds=SEEDS):
     }
 
 
+def measure_sql(name):
+    """The share of articles that the exported query, run in Spark, labels unlike `apply`."""
+    inline, parts = InlineEngine(), dict(zip(("training", "test"), split_rows(name), strict=True))
+    ruleset = learn(inline, archive_of(inline, parts["training"]), Settings())
+    shares = {}
+    with open_engine(progress=False) as engine:
+        for part, rows in parts.items():
+            found = rows_in_spark(engine.spark, ruleset, rows)
+            expected = predict(article_table(rows), ruleset)["label"].to_pylist()
+            shares[part] = mean(row["label"] != e for row, e in zip(found, expected, strict=True))
+    return shares
+
+
+def rows_in_spark(spark, ruleset, rows):
+    values = [(row["id"], row.get("title"), row["text"]) for row in rows]
+    frame = spark.createDataFrame(values, "id string, title string, text string")
+    frame.createOrReplaceTempView("articles")
+    found = spark.sql(to_sql(ruleset)).collect()
+    return sorted((row.asDict() for row in found), key=lambda row: row["id"])
+
+
 def _print(title, figures):
     print(
         f"{title:24}", ", ".join(f"{key} {value:.4g}" for key, value in figures.items()), flush=True
@@ -106,6 +129,9 @@ def main(names):
         if name == FROM_RUN:
             _print("fnc1_stories from a run", measure_from_run())
             continue
+        if name == SQL:
+            _print("bbc, SQL differs on", measure_sql("bbc"))
+            continue
         hierarchical = name == "newsgroups20"
         for learner in ["auto", "flat"] + ["published", "repeated"] * hierarchical:
             figures, ruleset = measure(name, learner)
@@ -115,4 +141,4 @@ def main(names):
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or [*CORPORA, FROM_RUN])
+    main(sys.argv[1:] or [*CORPORA, FROM_RUN, SQL])

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from commonality_spark.rules.decision_list import Decision, commonest, rarest_first, uncovered
+from commonality_spark.rules.decision_list import Decision, uncovered
 from commonality_spark.rules.examples import Examples, article_set, class_counts
 from commonality_spark.rules.parents import parent_rules
 from commonality_spark.rules.ripper import Ripper
@@ -20,8 +20,9 @@ def learn_auto(examples: Examples, labels: np.ndarray, settings: RuleSettings) -
     left = uncovered(examples, rules)
     rules += parent_rules(examples, labels, left, settings)
     rules += _single_words(examples, labels, left, _BELOW_PARENTS)
-    rest = labels[examples.mask(uncovered(examples, rules))]
-    return [*rules, Decision((), commonest(rest, rarest_first(labels)))]
+    shares = np.bincount(labels) / len(labels)
+    rest = np.bincount(labels[examples.mask(uncovered(examples, rules))], minlength=len(shares))
+    return [*rules, Decision((), int(np.argmax(rest + _PRIOR_ARTICLES * shares)))]
 
 
 def learn_each(examples: Examples, labels: np.ndarray, settings: RuleSettings) -> list[Decision]:

@@ -23,8 +23,3 @@ def commonest(labels: np.ndarray, classes: tuple[int, ...]) -> int:
     """The one of `classes` that most of `labels` are; on a tie, the later."""
     counts = np.bincount(labels, minlength=max(classes) + 1)
     return max(reversed(classes), key=lambda label: counts[label])
-
-
-def rarest_first(labels: np.ndarray) -> tuple[int, ...]:
-    classes, sizes = np.unique(labels, return_counts=True)
-    return tuple(classes[np.argsort(sizes, kind="stable")].tolist())

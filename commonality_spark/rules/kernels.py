@@ -31,7 +31,7 @@ def third(articles: np.ndarray, state: np.uint64) -> np.ndarray:
             state = state * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
             taken = (np.int64(state >> np.uint64(33)) * left >> 31) < wanted
             chosen[i] |= lowest * np.uint64(taken)
-            wanted -= taken
+            wanted -= int(taken)
             left -= 1
     return chosen
 
@@ -89,9 +89,9 @@ def _common(one: np.ndarray, other: np.ndarray) -> int:
 
 
 @kernel
-def _bit_count(bits: np.uint64) -> np.int64:
+def _bit_count(bits: np.uint64) -> int:
     pairs, nibbles = np.uint64(0x5555555555555555), np.uint64(0x3333333333333333)
     bits -= (bits >> _ONE) & pairs
     bits = (bits & nibbles) + ((bits >> np.uint64(2)) & nibbles)
     bits = (bits + (bits >> np.uint64(4))) & np.uint64(0x0F0F0F0F0F0F0F0F)
-    return np.int64((bits * np.uint64(0x0101010101010101)) >> np.uint64(56))
+    return int(np.int64((bits * np.uint64(0x0101010101010101)) >> np.uint64(56)))

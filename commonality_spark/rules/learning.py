@@ -134,7 +134,7 @@ def _notes(ruleset: RuleSet, targets: Targets, sampled: int) -> tuple[str, ...]:
     lacking = [
         f"{label} ({size:,})"
         for label, size in zip(targets.classes, targets.sizes, strict=True)
-        if label not in answered
+        if label not in answered or size < 2
     ]
     if lacking:
         notes.append(

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from commonality_spark.rules.decision_list import Decision, commonest, rarest_first, uncovered
+from commonality_spark.rules.decision_list import Decision, commonest, uncovered
 from commonality_spark.rules.examples import Examples, article_set, class_counts
 from commonality_spark.rules.ripper import Ripper
 from commonality_spark.settings.rules import RuleSettings
@@ -62,7 +62,8 @@ def learn_repeated(
 def _flat(examples: Examples, labels: np.ndarray, articles: int, settings: RuleSettings) -> _Flat:
     """Each class against the commoner ones, on the articles that earlier rules leave."""
     given = labels[examples.mask(articles)]
-    order, sizes = rarest_first(given), np.bincount(given)
+    sizes = np.bincount(given)
+    order = tuple(label for label in np.argsort(sizes, kind="stable").tolist() if sizes[label])
     leaves: list[Decision] = []
     discarded: list[tuple[int, int]] = []
     remaining = len(given)

@@ -22,9 +22,13 @@ _RULE = {
     **{"id": str, "label": str, "present": list[str], "absent": list[str]},
     **{"parent": str, "covered": int, "correct": int},
 }
-_KINDS = {
-    **{int: "a whole number", str: "text in quotes", bool: "true or false"},
-    **{dict: "an object {...}", list: "a list [...]", list[str]: 'a list like ["a", "b"]'},
+_KINDS: dict[Any, str] = {
+    int: "a whole number",
+    str: "text in quotes",
+    bool: "true or false",
+    dict: "an object {...}",
+    list: "a list [...]",
+    list[str]: 'a list like ["a", "b"]',
 }
 
 
@@ -99,8 +103,8 @@ def _rule(given: Any, place: int, classes: Collection[str], parents: dict[str, A
     if isinstance(given, dict) and "id" in given:
         where += f" ({given['id']})"
     values = _checked(given, _RULE, where, ("label",))
-    lists = {key: tuple(values.get(key, ())) for key in ("present", "absent")}
-    rule = Rule(**{"id": f"#{place}"} | values | lists)
+    lists: dict[str, Any] = {key: tuple(values.get(key, ())) for key in ("present", "absent")}
+    rule = Rule(**values | lists | {"id": values.get("id", f"#{place}")})
     _known(rule.label, classes, f'{where} has a label that "classes" lacks')
     if rule.parent is not None:
         _known(rule.parent, parents, f'{where} has a parent that "parents" lacks')

@@ -24,10 +24,17 @@ def written_forms(text: AnalysedText, terms: pa.Array) -> set[tuple[str, str]]:
 
 
 def folded_forms(analyser: Analyser, pairs: set[tuple[str, str]]) -> dict[str, tuple[str, ...]]:
-    """Each term's forms, in lower case unless that would be another word, as "us" for "US"."""
+    """Each term's forms, in lower case unless that would be another word, as "us" for "US".
+
+    A form that gave the term only in another language (Dutch stems "code" to "cod") is left out,
+    unless the term has no other.
+    """
     ordered = sorted(pairs)
+    as_written = terms_of(analyser, [written for _, written in ordered])
     lowered = terms_of(analyser, [written.lower() for _, written in ordered])
-    forms: dict[str, set[str]] = {}
-    for (term, written), found in zip(ordered, lowered, strict=True):
-        forms.setdefault(term, set()).add(written.lower() if found == [term] else written)
-    return {term: tuple(sorted(written)) for term, written in forms.items()}
+    own: dict[str, set[str]] = {}
+    foreign: dict[str, set[str]] = {}
+    for (term, written), found, lower in zip(ordered, as_written, lowered, strict=True):
+        forms = (own if found == [term] else foreign).setdefault(term, set())
+        forms.add(written.lower() if lower == [term] else written)
+    return {term: tuple(sorted(forms)) for term, forms in (foreign | own).items()}

@@ -20,7 +20,9 @@ CLITICS = {"ca": _ELIDED, "fr": _ELIDED, "it": _ELIDED, "tr": re.compile(r"(?<=\
 
 
 class Language(Protocol):
-    libraries: tuple[str, ...]  # those whose versions decide the terms
+    @property
+    def libraries(self) -> tuple[str, ...]:
+        """Those whose versions decide the terms."""
 
     def sentences(self, text: str) -> list[str]: ...
 

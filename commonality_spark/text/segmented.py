@@ -54,7 +54,7 @@ class Japanese(_Segmented):
         self._import("sudachidict_core")
         dictionary = self._import("sudachipy").Dictionary()
         self._tokenizer = dictionary.tokenizer(fields={"pos", "dictionary_form"})
-        self._roles = []  # by part-of-speech number
+        self._roles: list[str | None] = []  # by part-of-speech number
         while (part := dictionary.pos_of(len(self._roles))) is not None:
             self._roles.append(_role(part, nouns_only))
 

@@ -6,12 +6,13 @@ from random import Random
 import pytest
 
 from benchmarks.corpora import article_table
-from benchmarks.rules import archive_of
+from benchmarks.rules import archive_of, rows_in_spark
 from commonality_spark.pipeline.rules import learn
 from commonality_spark.rules.applying import predict
-from commonality_spark.rules.export import to_lucene, to_sql
+from commonality_spark.rules.export import to_lucene
 from commonality_spark.rules.ruleset import Rule, RuleSet, Word
 from commonality_spark.rules.storage import from_json, to_json
+from commonality_spark.rules.words import folded_forms
 from commonality_spark.settings.load import load_settings
 from commonality_spark.text.analyser import Analyser
 
@@ -19,17 +20,8 @@ AWKWARD = ["it's", 'a "b" \\', "${spark.app.name}", "x\n'); --"]
 WORDS = ["floods", "Flooded", "O'Neill's", "Neill", "7.5", "7", "COVID-19", "AT&T", "U.N.", "café"]
 
 
-def in_spark(spark, ruleset, rows):
-    values = [(row["id"], row.get("title"), row["text"]) for row in rows]
-    frame = spark.createDataFrame(values, "id string, title string, text string")
-    frame.createOrReplaceTempView("articles")
-    return sorted(
-        (row.asDict() for row in spark.sql(to_sql(ruleset)).collect()), key=lambda r: r["id"]
-    )
-
-
 def assert_sql_agrees(spark, ruleset, rows):
-    found = in_spark(spark, ruleset, rows)
+    found = rows_in_spark(spark, ruleset, rows)
     assert found == predict(article_table(rows), ruleset).select(list(found[0])).to_pylist()
     return found
 
@@ -75,7 +67,7 @@ def test_sql_finds_words_of_other_languages(spark, language, word, texts):
         Analyser(language), ("x",), (Rule("r", "x", (word,)),), {word: Word(word, (word,))}
     )
     rows = [{"id": str(i), "text": text} for i, text in enumerate(texts)]
-    assert [row["label"] for row in in_spark(spark, ruleset, rows)] == ["x", None]
+    assert [row["label"] for row in rows_in_spark(spark, ruleset, rows)] == ["x", None]
 
 
 def test_lucene_queries_quote_every_form():
@@ -86,3 +78,14 @@ def test_lucene_queries_quote_every_form():
     assert [entry["query"] for entry in ordered] == [first, second]
     alone = json.loads(to_lucene(RuleSet(Analyser(), ("1",), rules, words, clusters={"1": "Name"})))
     assert alone == [{"label": "1", "name": "Name", "query": f"({first}) OR ({second})"}]
+
+
+def test_a_form_from_another_language_does_not_widen_an_export():
+    seen = {("cod", "Cods"), ("cod", "code"), ("haus", "Häuser")}
+    assert folded_forms(Analyser(), seen) == {"cod": ("cods",), "haus": ("Häuser",)}
+
+
+def test_an_empty_rule_set_matches_nothing(spark):
+    ruleset = RuleSet(Analyser(), ("1",), (), {}, clusters={"1": "Name"})
+    assert from_json(to_json(ruleset).encode(), "rules") == ruleset
+    assert assert_sql_agrees(spark, ruleset, random_rows(WORDS, 1))[0]["labels"] == []
