@@ -53,8 +53,18 @@ def main_clusters(rows, clusters):
     return commonest(pairs), commonest(pair[::-1] for pair in pairs)
 
 
+def print_row(*cells):
+    print("|", " | ".join(cells), "|", flush=True)
+
+
+def print_head(*cells):
+    print()
+    print_row(*cells)
+    print("|---" * len(cells) + "|")
+
+
 def growth():
-    print("Clustered articles that keep their id when a random 10% more arrive")
+    print_head("A random 10% more articles arrive", f"Keep their id, mean of {SEEDS}", "Worst")
     for name in ("ecbplus", "fnc1_stories", "tdt2_bow"):
         shares = []
         for seed in range(SEEDS):
@@ -62,7 +72,7 @@ def growth():
             random.Random(seed).shuffle(rows)
             before, after = recluster_each([rows[: round(len(rows) / 1.1)], rows])
             shares.append(sum(after.get(id) == was for id, was in before.items()) / len(before))
-        print(f"  {name:13} mean {sum(shares) / SEEDS:.3f}, worst {min(shares):.3f}")
+        print_row(name, f"{sum(shares) / SEEDS:.1%}", f"{min(shares):.1%}")
 
 
 def weekly_windows(rows):
@@ -79,8 +89,10 @@ def replay():
     weeks = []
     for rows, clusters in zip(windows, recluster_each(windows), strict=True):
         weeks.append((Counter(row["label"] for row in rows), *main_clusters(rows, clusters)))
-    print(
-        f"tdt2_bow week by week, {WINDOW_DAYS}-day window: a true event's main cluster changes id"
+    print_head(
+        f"tdt2_bow week by week, {WINDOW_DAYS}-day window",
+        "Event-weeks in which the main cluster changes id",
+        "Of them, into or out of another event's cluster",
     )
     for least in (1, 5, 10, 20):
         changes = []
@@ -92,15 +104,19 @@ def replay():
             ]
         changed = sum(change for change, _ in changes)
         absorbed = sum(change and not own for change, own in changes)
-        print(
-            f"  events of {least:2} or more articles in both windows: {changed} of {len(changes)}"
-            f" event-weeks ({changed / len(changes):.1%}), {absorbed} of them into or out of"
-            " another event's cluster"
+        print_row(
+            f"Events of {least} or more articles in both windows",
+            f"{changed} of {len(changes)} ({changed / len(changes):.1%})",
+            str(absorbed),
         )
 
 
 def pauses():
-    print("With no article shared between two runs")
+    print_head(
+        "Two runs that share no article",
+        "Returning events that regain their id",
+        "Clusters of unseen events that take an old id",
+    )
     for name in ("ecbplus", "fnc1_stories"):
         rows = read_rows(name)
         halves = [rows[::2], rows[1::2]]
@@ -112,10 +128,7 @@ def pauses():
         first = {label for _, label in events[::2]}
         parts = [[row for row in rows if (row["label"] in first) == side] for side in (True, False)]
         old, new = (set(clusters.values()) for clusters in recluster_each(parts))
-        print(
-            f"  {name:13} {len(regained)} of {len(both)} returning events regain their id;"
-            f" {len(old & new)} of {len(new)} clusters of unseen events take an old one"
-        )
+        print_row(name, f"{len(regained)} of {len(both)}", f"{len(old & new)} of {len(new)}")
 
 
 def main():

@@ -18,3 +18,4 @@ if __name__ == "__main__":
     for options in (["--as-of", "2024-03-25"], ["--keep", "1"]):
         assert main(["recluster", "examples/news.jsonl", "--store", str(FORMAT_1), *options]) == 0
     shutil.rmtree(FORMAT_1 / ".staging")
+    (FORMAT_1 / "runs" / "2" / "report.html").unlink()  # no reader needs it
