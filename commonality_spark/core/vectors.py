@@ -9,7 +9,7 @@ from commonality_spark.core import ragged, selection
 from commonality_spark.core.compiled import kernel
 from commonality_spark.core.sentences import Sentences
 
-LEAD_BONUS = 3.0  # news says what happened first
+LEAD_BONUS = 2.0  # news says what happened first
 LEAD_SENTENCES = 2.0  # the bonus has halved after this many
 
 

@@ -7,14 +7,14 @@ from commonality_spark.clustering.auto.tree import NO_NODE, Tree
 from commonality_spark.core.compiled import kernel
 from commonality_spark.core.placement import NO_CLUSTER
 
-BIAS = 0.1
-SIZE = 0.17
-COHESION = 2.8
-APART = 0.09
-RECURRENCE = 2.0
+BIAS = 0.15
+SIZE = 0.145
+COHESION = 2.55
+APART = 0.08
+RECURRENCE = 3.0
 TEMPLATE = 1.2
-NAMES = 0.6
-SHARED = 0.0
+NAMES = 1.3
+FADE = 0.25
 GRANULARITY = 0.25
 
 
@@ -28,10 +28,8 @@ def worth(tree: Tree, evidence: Evidence, granularity: float) -> np.ndarray:
         - GRANULARITY * granularity * np.log(n / 2)
         + COHESION * w
         + APART * np.log(np.maximum(0.001, 1 - e.outside / w))
-        - RECURRENCE * e.recurrence
         - TEMPLATE * np.maximum(0, e.name_weight - e.name_cohesion / w)
-        - NAMES * e.name_weight
-        + SHARED * e.name_cohesion
+        - (RECURRENCE * e.recurrence + NAMES * (e.name_weight - e.name_cohesion)) / n**FADE
     )
     return np.where(n > 1, n * merit, 0)
 

@@ -6,26 +6,20 @@ from commonality_spark.clustering.auto.term_partitions import Piece, shared_post
 from commonality_spark.clustering.auto.tree import NO_NODE, Tree
 from commonality_spark.core.compiled import kernel
 
-BEST = 5  # features kept a node
+BEST = 3  # features kept a node
 DOUBT = 3.0  # two articles share some pair by chance, so small counts are discounted
 LEAST_FIT = 0.2
 UNIT = (1 << 16) - 1
 
 
-def best_fits(pieces: list[Piece], tree: Tree, peers: np.ndarray) -> np.ndarray:
-    """For each merged node, its features' best fits 2U / (n + U⁰ + DOUBT), falling, over UNIT.
+def best_fits(pieces: list[Piece], tree: Tree, background: np.ndarray) -> np.ndarray:
+    """For each merged node, the best fits of its features, falling, as fractions of UNIT.
 
-    That is the F-measure of the feature as a search for the node's articles.
+    A fit is Cohen's kappa between being in the node and holding the feature:
+    2(U - E) / (n + U⁰ - 2E + DOUBT), where E = n·U⁰/N is what chance gives. N is `background`.
     """
-    nodes = np.stack(
-        [
-            tree.parent,
-            tree.start,
-            tree.size,
-            np.maximum(peers[tree.order[tree.start]], tree.size).astype(np.int32),
-        ],
-        axis=1,
-    )[tree.leaves :]
+    nodes = np.stack([tree.parent, tree.start, tree.size, background.view(np.int32)], axis=1)
+    nodes = nodes[tree.leaves :]
     nodes[:, 0] -= np.where(nodes[:, 0] == NO_NODE, 0, tree.leaves)
     above = tree.parent[tree.order]
     above -= np.where(above == NO_NODE, 0, tree.leaves).astype(np.int32)
@@ -71,7 +65,7 @@ def _offer(
                     break
                 while end < high and positions[end] < nodes[node, 1] + size:
                     end += 1
-                chance = size * min((high - low) / (nodes[node, 3] + doubt), 1.0)
+                chance = size * min((high - low) / np.int32(nodes[node, 3]).view(np.float32), 1.0)
                 fit = 2 * (end - i - chance) / (size + slack - 2 * chance)
                 if end - i > 1 and fit >= least and np.uint16(fit * UNIT) > fits[node, -1]:
                     slot = fits.shape[1] - 1

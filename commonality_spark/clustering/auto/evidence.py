@@ -13,6 +13,9 @@ from commonality_spark.engine.blocks import Blocks
 from commonality_spark.engine.engine import Engine
 
 FRESH_DAYS = 10.0
+# Nothing singles out a group that is the whole archive. So that a close-knit one can still be an
+# event, this many unrelated articles, times its cohesion, are imagined beside it.
+UNSEEN = 8.0
 
 
 @dataclass(frozen=True)
@@ -30,17 +33,21 @@ class Evidence:
 def gather_evidence(
     engine: Engine, originals: Originals, partitions: Blocks[list[Piece]], tree: Tree, edges: Edges
 ) -> Evidence:
-    with engine.share(tree) as shared, engine.share(originals.peers) as peers:
-        weights = originals.vectors.exchange(cohesion.split_weights, len(partitions), shared)
-        sums = weights.map(cohesion.cross_sums, shared, originals.is_name).reduce(np.add)
-        fits = partitions.map(definition.best_fits, shared, peers).reduce(definition.merge_fits)
-    words, names = cohesion.as_cosines(sums).T
     size = tree.size.astype(np.float64)
     pairs = np.maximum(size * (size - 1) / 2, 1)
+    with engine.share(tree) as shared:
+        weights = originals.vectors.exchange(cohesion.split_weights, len(partitions), shared)
+        sums = weights.map(cohesion.cross_sums, shared, originals.is_name).reduce(np.add)
+        words, names = cohesion.as_cosines(sums).T
+        mean_cosine = tree.totals(words + names) / pairs
+        peers = np.maximum(tree.totals(originals.peers) / size, size)
+        with engine.share((peers + UNSEEN * mean_cosine).astype(np.float32)) as background:
+            fits = partitions.map(definition.best_fits, shared, background)
+            best = fits.reduce(definition.merge_fits)
     pairs_outside = np.maximum(size * (size[tree.parent] - size), 1)
     return Evidence(
-        definition=np.concatenate([np.zeros(tree.leaves), fits.mean(axis=1) / definition.UNIT]),
-        cohesion=tree.totals(words + names) / pairs,
+        definition=np.concatenate([np.zeros(tree.leaves), best.mean(axis=1) / definition.UNIT]),
+        cohesion=mean_cosine,
         name_cohesion=tree.totals(names) / pairs,
         name_weight=tree.totals(originals.name_weight) / size,
         outside=(tree.parent != NO_NODE) * (words + names)[tree.parent] / pairs_outside,

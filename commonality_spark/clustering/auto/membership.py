@@ -19,6 +19,9 @@ SHORTLIST = 6
 # Shares of a cluster's typical similarity, the mean over its seed articles:
 JOIN = 0.1  # an article joins its best cluster above this
 OVERLAP = 0.4  # and is a member of others too from this
+TEMPLATE = 0.4
+RECRUITS = 0.15
+SPARE = 2
 REDUNDANT = 0.3  # a group whose articles average this with a larger one is dropped
 
 
@@ -65,9 +68,11 @@ def settle(
     own = ranked.cluster == seed
     sizes = np.bincount(groups[groups != NO_CLUSTER], minlength=profiles.count)
     typical = np.bincount(ranked.cluster[own], ranked.similarity[own], profiles.count) / sizes
-    alive = (typical > 0) & ~_redundant(ranked, seed, sizes, typical)
+    floor = np.maximum(JOIN * typical, _crowd_level(ranked, seed, sizes))
+    alive = floor < TEMPLATE * typical
+    alive &= ~_redundant(ranked, seed, sizes, typical * alive)
     # Dropping a cluster can only give the others articles, so once is enough.
-    cluster, _ = best_clusters(ranked.keep(alive[ranked.cluster]), JOIN * typical)
+    cluster, _ = best_clusters(ranked.keep(alive[ranked.cluster]), floor)
     alive = np.bincount(cluster[cluster != NO_CLUSTER], minlength=profiles.count) > 1
 
     survivors, number = np.flatnonzero(alive), (np.cumsum(alive) - 1).astype(np.int32)
@@ -75,8 +80,8 @@ def settle(
     placer = Placer(
         preparation,
         replace(profiles, count=len(survivors), cluster=number[profiles.cluster]),
-        floor=JOIN * typical[survivors],
-        member_floor=OVERLAP * typical[survivors],
+        floor=floor[survivors],
+        member_floor=np.maximum(floor, OVERLAP * typical)[survivors],
         shortlist=SHORTLIST,
         calendar=calendar.take(survivors),
         nested=True,
@@ -84,6 +89,17 @@ def settle(
     ranked = ranked.keep(alive[ranked.cluster])
     ranked = replace(ranked, cluster=number[ranked.cluster])
     return Settled(placer, placer.decide(ranked, reasons), survivors)
+
+
+def _crowd_level(ranked: Scores, seed: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """For each group, the similarity below which it would recruit too many lone articles."""
+    lone = np.flatnonzero(seed == NO_CLUSTER)
+    lone = lone[np.lexsort((-ranked.similarity[lone], ranked.cluster[lone]))]
+    cluster = ranked.cluster[lone]
+    first_too_many = lone[ragged.ranks(cluster) == (SPARE + RECRUITS * sizes[cluster]).astype(int)]
+    level = np.zeros(len(sizes))
+    level[ranked.cluster[first_too_many]] = ranked.similarity[first_too_many]
+    return level
 
 
 def _redundant(
