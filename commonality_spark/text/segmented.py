@@ -13,6 +13,7 @@ from commonality_spark.errors import InputError
 
 # Sudachi refuses 49,149 bytes, or 65,535 once normalised, when a character may have become 33.
 _PIECE = re.compile(r".{1,1900}(?:[、。，,\s]|\Z)|.{1900}", re.DOTALL)
+_LINK = re.compile(r"https?://[!-~]+")  # its pieces would pass for names
 _SEPARATOR = "\x1f"
 _HAS_LETTER = re.compile(r"[^\W_]")
 # Verbs that news uses only as parts of particles (によると, について) or of reported speech.
@@ -71,7 +72,7 @@ class Japanese(_Segmented):
     def _tokens(self, sentence: str) -> list[str]:
         """A noun as written, a separator and its dictionary form; of other words, only the last."""
         tokens: list[str] = []
-        for piece in _PIECE.findall(sentence):
+        for piece in _PIECE.findall(_LINK.sub(" ", sentence)):
             previous = None
             for morpheme in self._tokenizer.tokenize(piece):
                 role = self._roles[morpheme.part_of_speech_id()]
@@ -109,7 +110,7 @@ class Chinese(_Segmented):
 
     def chunks(self, sentences: pa.Array) -> pa.ListArray:
         # The segmenter would cut full-width letters and digits apart.
-        plain = (unicodedata.normalize("NFKC", sentence) for sentence in sentences.to_pylist())
+        plain = (unicodedata.normalize("NFKC", _LINK.sub(" ", s)) for s in sentences.to_pylist())
         return pa.array(map(self._cut, plain), pa.list_(pa.large_string()))
 
     def words(self, chunk: str) -> list[tuple[str, str]]:

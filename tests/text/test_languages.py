@@ -68,6 +68,11 @@ def test_a_sentence_over_sudachis_limit_is_read_to_its_end(segmenters, filler):
     assert flat_terms("ja", filler + "、津波")[-1] == "津波"
 
 
+@pytest.mark.parametrize(("language", "word"), [("ja", "地震"), ("zh", "政府")])
+def test_a_link_gives_no_terms(segmenters, language, word):
+    assert flat_terms(language, f"https://example.com/apps/details?id=12{word}") == [word]
+
+
 def test_chinese_is_segmented(segmenters):
     assert flat_terms("zh", "市长请求了政府的帮助。") == ["市长", "请求", "政府", "帮助"]
 
