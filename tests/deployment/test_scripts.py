@@ -115,7 +115,8 @@ def test_the_wheel_from_git_runs_outside_the_checkout(
     if (ROOT / kernels).exists():  # spares the compiling
         shutil.copytree(ROOT / kernels, packages / kernels)
 
-    options = {"cwd": tmp_path, "env": user_environment | {"PYSPARK_PYTHON": str(python)}}
+    variables = {"PYSPARK_PYTHON": str(python), "PYTHONPATH": ""}
+    options = {"cwd": tmp_path, "env": user_environment | variables}
     where = succeed(python, "-c", "import commonality_spark as c; print(c.__file__)", **options)
     assert where.startswith(str(packages))
     succeed(platform / "bin" / "commonality", "cluster", news, "--out", "direct", **options)
