@@ -23,7 +23,7 @@ def main() -> None:
 
     from commonality_spark.engine.warming import warm_imports
 
-    warm_imports()
+    warm_imports(driver=False)
     gc.freeze()  # Spark collects garbage after each task, and need not look at the modules
     gc.enable()
     pyspark.daemon.worker = partial(_without_delay, pyspark.daemon.worker)

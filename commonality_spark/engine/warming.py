@@ -1,24 +1,30 @@
 """Paying for the heavy libraries at the cheapest moment. Only for processes that are ours."""
 
 import sys
+from contextlib import suppress
 from typing import Any
 
 
-def warm_imports() -> None:
-    import numba.core.registry
-    import numba.core.runtime
+def warm_imports(driver: bool = True) -> None:
     import pyarrow as pa
     import pyarrow.compute
     import pyarrow.parquet
 
-    numba.core.runtime.rtsys.initialize(numba.core.registry.cpu_target.target_context)
-    # Arrow imports pandas, which is slow, to ask whether its first input is a Series. Told once
-    # that there is none, it imports pandas only when something needs it.
+    # Arrow's first array and PySpark 4's first call to the JVM import pandas, which is slow, only
+    # to see if it is there. Told once that it is not, they import it when something needs it.
     sys.meta_path.insert(0, _NoPandas)
     try:
         pa.array([0])
+        if driver:
+            with suppress(ImportError):
+                import pyspark.testing.utils  # noqa: F401
     finally:
         sys.meta_path.remove(_NoPandas)
+
+    from numba.core.registry import cpu_target
+    from numba.core.runtime import rtsys
+
+    rtsys.initialize(cpu_target.target_context)
 
 
 class _NoPandas:
