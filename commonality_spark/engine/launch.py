@@ -1,6 +1,7 @@
 """Starting and stopping a SparkContext, inside spark-submit or with a JVM of its own."""
 
 import atexit
+import logging
 import os
 import re
 import shutil
@@ -139,6 +140,7 @@ def _quiet_jvm(local: bool) -> Any:
             said = " ".join(output.read().split())[:300]
             raise InputError(f"Spark did not start ({said}). {_INSTALL_JAVA}") from error
     atexit.register(_await_exit, gateway.proc)
+    logging.root.addFilter(_is_not_py4j)
     return gateway
 
 
@@ -146,6 +148,11 @@ def _await_exit(jvm: "subprocess.Popen[bytes]") -> None:
     """It ends when its input closes, and only then removes its temporary folders."""
     with suppress(subprocess.TimeoutExpired):
         jvm.communicate(timeout=10)
+
+
+def _is_not_py4j(record: logging.LogRecord) -> bool:
+    """It logs a traceback for Ctrl-C, and for objects that are freed after the JVM ends."""
+    return "py4j" not in record.pathname
 
 
 def _heap_megabytes() -> int:

@@ -1,6 +1,5 @@
 """Finding or starting Spark. Importing this module is cheap."""
 
-import logging
 import os
 import sys
 from collections.abc import Iterator
@@ -62,7 +61,6 @@ def _refuse_connect(is_connect: bool) -> None:
 @contextmanager
 def _own_context(master: str | None) -> "Iterator[Future[SparkContext]]":
     start = launch.starter(master)
-    logging.root.addFilter(_is_not_py4j)
     with ThreadPoolExecutor(1) as background:
         starting = background.submit(start)
         try:
@@ -70,9 +68,3 @@ def _own_context(master: str | None) -> "Iterator[Future[SparkContext]]":
         finally:
             if starting.exception() is None:
                 launch.stop(starting.result())
-            logging.root.removeFilter(_is_not_py4j)
-
-
-def _is_not_py4j(record: logging.LogRecord) -> bool:
-    """It logs a traceback for Ctrl-C, and for other errors that it also raises."""
-    return "py4j" not in record.pathname
