@@ -37,8 +37,8 @@ def failures_explained() -> Iterator[None]:
             ) from error
         if found := _MISSING_MODULE.search(text):
             raise InputError(
-                f"The executors' Python has no module {found[1]}. Install this package there, "
-                "or ship it: scripts/pack.sh, then scripts/submit.sh --environment ARCHIVE."
+                f"The executors' Python has no module {found[1]}. Before starting Spark, set "
+                "PYSPARK_PYTHON to one that has this package, or ship it with scripts/submit.sh."
             ) from error
         if "Python worker exited unexpectedly" in text:
             raise OSError(

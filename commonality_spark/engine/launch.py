@@ -10,7 +10,7 @@ import sys
 import tempfile
 import threading
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -129,10 +129,13 @@ def _quiet_jvm(local: bool) -> Any:
 
     conf = SparkConf(loadDefaults=False).setAppName("commonality")
     conf.set("spark.driver.memory", f"{_heap_megabytes()}m")
+    launching = ExitStack()
     if local:
-        os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
+        if "SPARK_LOCAL_IP" not in os.environ:  # or Spark fails where the host's name is unknown
+            os.environ["SPARK_LOCAL_IP"] = "127.0.0.1"
+            launching.callback(os.environ.pop, "SPARK_LOCAL_IP")
         conf.set("spark.driver.extraJavaOptions", _JAVA_OPTIONS)
-    with tempfile.TemporaryFile("a+") as output:
+    with launching, tempfile.TemporaryFile("a+") as output:
         try:
             gateway = launch_gateway(conf, {"stdout": output, "stderr": output})
         except RuntimeError as error:
