@@ -13,9 +13,10 @@ from commonality_spark.engine.session import open_engine
 from commonality_spark.errors import InputError
 
 LARGE = 10_000
+ON_SPARK = [pytest.param(way, marks=pytest.mark.spark) for way in ("files", "jvm")]
 
 
-@pytest.fixture(params=["files", "jvm", "inline"])
+@pytest.fixture(params=[*ON_SPARK, "inline"])
 def any_engine(request):
     engine = request.getfixturevalue("inline_engine" if request.param == "inline" else "engine")
     if request.param == "jvm":
