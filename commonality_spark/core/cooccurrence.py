@@ -11,9 +11,11 @@ import numpy as np
 
 from commonality_spark.core import ragged
 from commonality_spark.core.compiled import kernel
+from commonality_spark.core.prefetch import prefetch
 from commonality_spark.core.sentences import Sentences
 
-ENTRIES_PER_RUN = 1 << 18
+ENTRIES_PER_RUN = 1 << 17
+_AHEAD = np.uint64(12)  # places; a term's sentences lie all over memory
 
 
 @dataclass(frozen=True)
@@ -101,44 +103,44 @@ def _run(
     """Count each term's partners, then fill their postings.
 
     A `scratch` row is a partner's (article count, last article + 1, next slot); it is left zero.
+    Unsigned indexes spare Numba its check for negative ones.
     """
-    first = np.empty(size, np.int32)
-    second = np.empty(size, np.int32)
-    starts = np.zeros(size + 1, np.int64)
-    articles = np.empty(size + 1, np.int32)
-    counts = np.zeros(size + 1, np.int32)
-    partners = np.empty(size + 1, np.int32)
-    features = 0
+    first, second, articles, counts, partners = np.empty((5, size + 1), np.int32)
+    starts = np.empty(size + 1, np.int64)
+    features = starts[0] = 0
     for term in range(low, high):
-        found = 0
-        for place in range(term_starts[term], term_starts[term + 1]):
+        found = np.uint32(0)
+        for place in range(np.uint64(term_starts[term]), np.uint64(term_starts[term + 1])):
+            prefetch(terms, places[min(place + _AHEAD, np.uint64(len(places) - 1)), 1])
             mark = places[place, 0] + 1
-            for partner in terms[places[place, 1] : places[place, 2]]:
+            for position in range(np.uint32(places[place, 1]), np.uint32(places[place, 2])):
+                partner = np.uint32(terms[position])
                 partners[found] = partner
-                found += scratch[partner, 0] == 0
+                found += np.uint32(scratch[partner, 0] == 0)
                 scratch[partner, 0] += scratch[partner, 1] != mark
                 scratch[partner, 1] = mark
-        for partner in partners[:found]:
-            if scratch[partner, 0] >= min_articles:
-                first[features] = term
-                second[features] = partner
-                starts[features + 1] = starts[features] + scratch[partner, 0]
-                scratch[partner, 0] = 1
-                scratch[partner, 2] = starts[features] - 1
-                features += 1
-            else:  # stays on one spare slot, which saves the next loop a branch
-                scratch[partner, 0] = 0
-                scratch[partner, 2] = size
-            scratch[partner, 1] = 0
-        for place in range(term_starts[term], term_starts[term + 1]):
+        before = features
+        for i in range(found):
+            partner = np.uint32(partners[i])
+            held = scratch[partner, 0]
+            kept = held >= min_articles
+            first[features], second[features] = term, partner
+            starts[features + 1] = starts[features] + held
+            # A dropped partner stays on one spare slot, which saves the next loop a branch.
+            scratch[partner, 0], scratch[partner, 1] = kept, 0
+            scratch[partner, 2] = starts[features] - 1 if kept else size
+            features += kept
+        counts[starts[before] : starts[features]] = 0
+        for place in range(np.uint64(term_starts[term]), np.uint64(term_starts[term + 1])):
             mark = places[place, 0] + 1
-            for partner in terms[places[place, 1] : places[place, 2]]:
+            for position in range(np.uint32(places[place, 1]), np.uint32(places[place, 2])):
+                partner = np.uint32(terms[position])
                 slot = scratch[partner, 2] + (scratch[partner, 1] != mark) * scratch[partner, 0]
-                scratch[partner, 1] = mark
-                scratch[partner, 2] = slot
-                articles[slot] = mark - 1
-                counts[slot] += 1
-        for partner in partners[:found]:
+                scratch[partner, 1], scratch[partner, 2] = mark, slot
+                articles[np.uint32(slot)] = mark - 1
+                counts[np.uint32(slot)] += 1
+        for i in range(found):
+            partner = np.uint32(partners[i])
             scratch[partner, 0] = scratch[partner, 1] = 0
     used = starts[features]
     return (

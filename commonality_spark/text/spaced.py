@@ -22,6 +22,17 @@ WORD = regex.compile(
     regex.VERBOSE,
 )
 _INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200c\u200d"))  # soft hyphens and joiners
+# Snowball's list lacks these, and the longer published ones drop "fire", "bill" and "Microsoft".
+_NEWS_FILLER = """
+    said say says saying told tell tells according including will can might must shall
+    also just now still even yet however already later ago almost really rather quite often never
+    always ever else perhaps maybe instead meanwhile indeed actually away back well much many
+    several another others either neither every less least since among around within without
+    across along despite toward towards upon per via whether though although unless whose like
+    get gets got getting go goes going went gone make makes made making take takes took taken
+    come comes came put thing things something anything nothing everything someone anyone
+    everyone mr mrs ms
+"""
 
 
 class SpacedLanguage:
@@ -64,4 +75,4 @@ class SpacedLanguage:
 
 def english() -> SpacedLanguage:
     stem = Stemmer.Stemmer("english", 0).stemWord
-    return SpacedLanguage("en", stem, stopwords.get_stopwords("english"))
+    return SpacedLanguage("en", stem, [*stopwords.get_stopwords("english"), *_NEWS_FILLER.split()])
