@@ -10,7 +10,7 @@ from commonality_spark.core.placement import NO_CLUSTER, NO_DAY
 
 SPREAD_DAYS = 5.0
 OUT_OF_SEASON = 0.1  # an event's articles can still turn up long after it
-STRENGTH = 0.2
+STRENGTH = 0.3
 
 
 @dataclass(frozen=True)
@@ -23,9 +23,11 @@ class Calendar:
     starts: np.ndarray  # int64
     days: np.ndarray  # int32, rising
     shares: np.ndarray  # float32
+    only_day: np.ndarray  # int32 a cluster: one day of a series takes no other's; else NO_DAY
 
     @staticmethod
-    def of(clusters: np.ndarray, days: np.ndarray, count: int) -> "Calendar":
+    def of(clusters: np.ndarray, days: np.ndarray, only_day: np.ndarray) -> "Calendar":
+        count = len(only_day)
         dated = days != NO_DAY
         placed = dated & (clusters != NO_CLUSTER)
         owner = np.concatenate([clusters[placed], np.full(dated.sum(), count)]).astype(np.int64)
@@ -35,11 +37,16 @@ class Calendar:
             ragged.starts_of(np.bincount(cells >> 32, minlength=count + 1)),
             ((cells & 0xFFFFFFFF) + NO_DAY).astype(np.int32),
             (articles / np.bincount(owner)[cells >> 32]).astype(np.float32),
+            only_day,
         )
 
     def take(self, clusters: np.ndarray) -> "Calendar":
         starts, items = ragged.take(self.starts, np.append(clusters, len(self.starts) - 2))
-        return Calendar(starts, self.days[items], self.shares[items])
+        return Calendar(starts, self.days[items], self.shares[items], self.only_day[clusters])
+
+    def admits(self, clusters: np.ndarray, days: np.ndarray) -> np.ndarray:
+        only = self.only_day[clusters]
+        return (only == NO_DAY) | (days == NO_DAY) | (days == only)
 
     def affinity(self, clusters: np.ndarray, days: np.ndarray) -> np.ndarray:
         """A factor for each (cluster, day), from its density then over the archive's; 1 if undated."""

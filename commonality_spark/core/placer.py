@@ -9,6 +9,7 @@ from commonality_spark.core import ragged, selection
 from commonality_spark.core.calendar import Calendar
 from commonality_spark.core.placement import (
     NO_CLUSTER,
+    NO_DAY,
     NO_TERMS,
     NO_TEXT,
     ONE_OFF,
@@ -69,6 +70,10 @@ def reasons_if_unplaced(sentences: Sentences) -> np.ndarray:
 
 def rank(scores: Scores, shortlist: int, calendar: Calendar | None, days: np.ndarray) -> Scores:
     """Each article's clusters, best first: by similarity, times the calendar's affinity."""
+    if calendar is not None and (calendar.only_day != NO_DAY).any():
+        scores = scores.keep(
+            calendar.admits(scores.cluster, np.repeat(days, np.diff(scores.starts)))
+        )
     if shortlist != UNLIMITED:
         scores = scores.keep(
             selection.largest(scores.starts, scores.similarity, scores.cluster, shortlist)

@@ -11,12 +11,11 @@ from commonality_spark.engine.blocks import Blocks
 from commonality_spark.engine.engine import Engine
 
 ENTRIES = 300  # a profile
-LEAST_COVERAGE = 0.05
 # A feature can then be in a bounded number of profiles, which keeps scoring linear.
 LEAST_CONCENTRATION = 0.01
-SHARPNESS = 2.0
-TERM_WEIGHT = 2.0
-SHIFT = -1.0
+SHARPNESS = 2.0  # the power of concentration, a soft form of the paper's specificity
+TERM_WEIGHT = 2.0  # a pair stands twice in the symmetric matrix, and a term only once
+_UNIT = 1 << 20  # Q is summed in fixed point
 
 
 def build_profiles(engine: Engine, partitions: Blocks[list[Piece]], groups: np.ndarray) -> Profiles:
@@ -27,19 +26,24 @@ def build_profiles(engine: Engine, partitions: Blocks[list[Piece]], groups: np.n
 
 
 def _split_entries(pieces: list[Piece], count: int, groups: np.ndarray) -> list[Profiles]:
-    sizes = np.bincount(groups[groups != NO_CLUSTER])
-    least = np.maximum(2, np.ceil(sizes * LEAST_COVERAGE)).astype(np.int32)
-    logarithms = np.round(np.log1p(np.arange(1 << 12)) * (1 << 20)).astype(np.int64)
-    parts = [Profiles.empty(len(sizes))]
+    group_count = int(groups.max(initial=NO_CLUSTER)) + 1
+    logarithms = np.round(np.log1p(np.arange(1 << 12)) * _UNIT).astype(np.int64)
+    parts = [Profiles.empty(group_count)]
     for run in shared_postings(pieces, len(groups)):
         feature, group, members, q = _sums(
-            run.starts, run.articles, run.counts, groups, least, logarithms, LEAST_CONCENTRATION
+            run.starts,
+            run.articles,
+            run.counts,
+            groups,
+            group_count,
+            logarithms,
+            LEAST_CONCENTRATION,
         )
         everywhere = np.diff(run.starts)[feature].astype(np.int32)
         first, second = run.first[feature], run.second[feature]
-        weight = q / (1 << 20) * (members / (everywhere + SHIFT)) ** SHARPNESS
+        weight = q / _UNIT * (members / (everywhere - 1)) ** SHARPNESS
         weight = (weight * np.where(first == second, TERM_WEIGHT, 1)).astype(np.float32)
-        parts.append(Profiles(len(sizes), first, second, group, weight, members, everywhere))
+        parts.append(Profiles(group_count, first, second, group, weight, members, everywhere))
     entries = _heaviest(parts)
     return [entries.take(entries.cluster % count == shard) for shard in range(count)]
 
@@ -63,15 +67,15 @@ def _sums(
     positions: np.ndarray,
     counts: np.ndarray,
     groups: np.ndarray,
-    least: np.ndarray,
+    group_count: int,
     logarithms: np.ndarray,
     least_concentration: float,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """(feature, group, U, Q) wherever enough of a group holds a feature."""
+    """(feature, group, U, Q) wherever two or more of a group hold a concentrated feature."""
     features = np.empty(len(positions), np.int32)
     found, members = features.copy(), features.copy()
     q = np.empty(len(positions), np.int64)
-    slot_of = np.full(len(least), -1, np.int64)
+    slot_of = np.full(group_count, -1, np.int64)
     size = 0
     for feature in range(len(starts) - 1):
         low = end = size
@@ -87,7 +91,7 @@ def _sums(
         needed = 1 + least_concentration * (starts[feature + 1] - starts[feature])
         for slot in range(low, end):
             slot_of[found[slot]] = -1
-            if members[slot] >= least[found[slot]] and members[slot] >= needed:
+            if members[slot] >= needed:
                 features[size], found[size] = feature, found[slot]
                 members[size], q[size] = members[slot], q[slot]
                 size += 1

@@ -18,11 +18,13 @@ from commonality_spark.engine.engine import Engine
 SHORTLIST = 6
 # Shares of a cluster's typical similarity, the mean over its seed articles:
 JOIN = 0.1  # an article joins its best cluster above this
-OVERLAP = 0.4  # and is a member of others too from this
-TEMPLATE = 0.4
-RECRUITS = 0.15
-SPARE = 2
+NEWCOMER = 0.3  # an unseen one must do as well as the weakest member, or reach this
+OVERLAP = 0.4  # it is a member of other clusters too from this
 REDUNDANT = 0.3  # a group whose articles average this with a larger one is dropped
+TEMPLATE = 0.4  # and so is one that a crowd of lone articles matches this well
+# A crowd is more lone articles than SPARE plus this share of the group.
+RECRUITS, SPARE = 0.15, 2
+_MARGIN = 0.9
 
 
 @dataclass(frozen=True)
@@ -72,8 +74,11 @@ def settle(
     alive = floor < TEMPLATE * typical
     alive &= ~_redundant(ranked, seed, sizes, typical * alive)
     # Dropping a cluster can only give the others articles, so once is enough.
-    cluster, _ = best_clusters(ranked.keep(alive[ranked.cluster]), floor)
+    cluster, score = best_clusters(ranked.keep(alive[ranked.cluster]), floor)
     alive = np.bincount(cluster[cluster != NO_CLUSTER], minlength=profiles.count) > 1
+    weakest = np.full(profiles.count, np.inf)
+    np.minimum.at(weakest, cluster[cluster != NO_CLUSTER], score[cluster != NO_CLUSTER])
+    floor = np.maximum(floor, np.minimum(_MARGIN * weakest, NEWCOMER * typical))
 
     survivors, number = np.flatnonzero(alive), (np.cumsum(alive) - 1).astype(np.int32)
     profiles = profiles.take(alive[profiles.cluster])

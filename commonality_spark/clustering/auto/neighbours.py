@@ -24,7 +24,7 @@ class Edges:
     source: np.ndarray  # int32 article numbers
     target: np.ndarray  # int32
     cosine: np.ndarray  # float32
-    days_apart: np.ndarray  # float32, 0 unless both are dated
+    days_apart: np.ndarray  # float32
 
     @property
     def strength(self) -> np.ndarray:
@@ -62,14 +62,16 @@ def find_neighbours(engine: Engine, originals: Originals, days: np.ndarray) -> E
         requests = vectors.exchange(_split_requests, len(vectors), index)
         scored = requests.map(_rescore, article_count, term_count).collect()
     source, target, cosine = (np.concatenate(column) for column in zip(*scored, strict=True))
-    dated = (days[source] != NO_DAY) & (days[target] != NO_DAY)
-    edges = Edges(
-        source, target, cosine, np.abs((days[source] - days[target]) * dated, dtype=np.float32)
-    )
+    edges = Edges(source, target, cosine, days_apart(days[source], days[target]))
     starts, order = selection.group(source, article_count)
     return edges.take(
         order[selection.largest(starts, edges.strength[order], target[order], NEIGHBOURS)]
     )
+
+
+def days_apart(one: np.ndarray, other: np.ndarray) -> np.ndarray:
+    """0 unless both are dated."""
+    return np.abs((one - other) * ((one != NO_DAY) & (other != NO_DAY))).astype(np.float32)
 
 
 def _split_keys(vectors: Vectors, count: int) -> list[tuple[np.ndarray, ...]]:

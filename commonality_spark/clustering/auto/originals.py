@@ -17,8 +17,7 @@ from commonality_spark.indexing.index import Index, IndexedBlock
 
 RARITY_POWER = 0.6  # flatter than plain idf, under which a big story's own words count too little
 NAME_BONUS = 1.0  # names tell look-alike events apart
-LONE_TERM = 1.0
-UNSEEN = 20
+PADDING = 20  # articles added to N, so that a word in all of a tiny archive still counts
 NAME_SHARE = 0.5  # a name is a term that is mostly capitalised
 
 _FACTS = np.dtype(
@@ -60,12 +59,8 @@ def prepare_originals(
     texts = index.blocks.map(_own_text, shared, engine.share(is_original)).keep()
     term_count, name_share = len(index.vocabulary), index.vocabulary.name_share
     frequencies = texts.map(_frequencies, term_count).reduce(np.add)
-    rarity = np.log((UNSEEN + is_original.sum()) / (1 + frequencies))
-    weights = (
-        np.where(frequencies > 1, 1, LONE_TERM)
-        * rarity**RARITY_POWER
-        * (1 + NAME_BONUS * name_share)
-    )
+    rarity = np.log((PADDING + is_original.sum()) / (1 + frequencies))
+    weights = rarity**RARITY_POWER * (1 + NAME_BONUS * name_share)
     is_name = engine.share(name_share > NAME_SHARE)
     prepared = texts.map(_prepare, engine.share(weights.astype(np.float32)), is_name).keep()
 

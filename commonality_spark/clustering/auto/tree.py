@@ -9,8 +9,6 @@ from commonality_spark.clustering.auto.neighbours import Edges
 from commonality_spark.core.compiled import kernel
 
 NO_NODE = -1
-SATURATION = 1e9
-SCALE = 0.0
 
 
 @dataclass(frozen=True)
@@ -26,7 +24,6 @@ class Tree:
     parent: np.ndarray  # NO_NODE for a root
     size: np.ndarray
     start: np.ndarray
-    link: np.ndarray  # the sum of the edges between the two children
 
     def __len__(self) -> int:
         return len(self.size)
@@ -43,6 +40,14 @@ class Tree:
         padded = np.zeros(len(self))
         padded[: len(values)] = values
         return _totals(self.parent, padded)
+
+    def best_totals(self, values: np.ndarray) -> np.ndarray:
+        """For each node, the greatest sum of values over disjoint nodes at or below it."""
+        return _best_totals(self.parent, values.astype(np.float64))
+
+    def highest_above(self, marked: np.ndarray) -> np.ndarray:
+        """For each article, the highest marked node at or above it, or NO_NODE."""
+        return _highest_above(self.parent, marked)[: self.leaves]
 
     def joins(self) -> np.ndarray:
         """Row r has the node that joins position p to p + 2^r, or `len(self)` if none does.
@@ -66,20 +71,17 @@ class Tree:
 
 
 def build_tree(edges: Edges, article_count: int) -> Tree:
-    weight = edges.strength
-    reach = np.bincount(edges.source, edges.cosine, article_count) + 1e-6
-    weight = weight / (reach[edges.source] * reach[edges.target]) ** SCALE
-    graph = sparse.csr_matrix((weight, (edges.source, edges.target)), (article_count,) * 2)
+    graph = sparse.csr_matrix((edges.strength, (edges.source, edges.target)), (article_count,) * 2)
     graph = graph.maximum(graph.T)
     graph.sort_indices()
-    left, right, parent, size, link = _merge(graph.indptr, graph.indices, graph.data, SATURATION)
-    return Tree(article_count, left, right, parent, size, _starts(left, right, parent, size), link)
+    left, right, parent, size = _merge(graph.indptr, graph.indices, graph.data.astype(np.float64))
+    return Tree(article_count, left, right, parent, size, _starts(left, right, parent, size))
 
 
 @kernel
 def _merge(
-    starts: np.ndarray, neighbours: np.ndarray, weights: np.ndarray, saturation: float
-) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    starts: np.ndarray, neighbours: np.ndarray, weights: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     """The nearest-neighbour chain; a missing edge counts as 0.
 
     A group's edges are a linked list of its articles' slices of `neighbours`. Looking for its
@@ -89,7 +91,6 @@ def _merge(
     left = np.full(2 * count, NO_NODE, np.int32)
     right, parent = left.copy(), left.copy()
     size = np.ones(2 * count, np.int32)
-    link = np.zeros(2 * count)
     # A live group goes by the number of one of its articles.
     group, node = np.arange(count), np.arange(count)
     ends, following, last = starts[1:].copy(), np.full(count, -1), np.arange(count)
@@ -117,15 +118,14 @@ def _merge(
             if found == 0:
                 break
 
-            nearest, most, total = -1, 0.0, 0.0
+            nearest, most = -1, 0.0
             piece, slot = current, starts[current]
             for other in touched[:found]:
-                one, another = size[node[current]], size[node[other]]
-                mean = sums[other] * (1 / one / another + 1 / (saturation * (one + another)))
+                mean = sums[other] / size[node[other]]
                 if depth > 1 and other == chain[depth - 2]:
                     mean *= 1 + 1e-9  # rounding must not make the chain a circle
                 if mean > most:
-                    nearest, most, total = other, mean, sums[other]
+                    nearest, most = other, mean
                 while slot == starts[piece + 1]:
                     ends[piece] = slot
                     piece = following[piece]
@@ -140,13 +140,13 @@ def _merge(
                 depth += 1
                 continue
             depth -= 2
-            left[nodes], right[nodes], link[nodes] = node[nearest], node[current], total
+            left[nodes], right[nodes] = node[nearest], node[current]
             parent[left[nodes]] = parent[right[nodes]] = nodes
             size[nodes] = size[left[nodes]] + size[right[nodes]]
             group[current], node[nearest] = nearest, nodes
             following[last[nearest]], last[nearest] = current, last[current]
             nodes += 1
-    return left[:nodes], right[:nodes], parent[:nodes], size[:nodes], link[:nodes]
+    return left[:nodes], right[:nodes], parent[:nodes], size[:nodes]
 
 
 @kernel
@@ -170,3 +170,24 @@ def _totals(parent: np.ndarray, values: np.ndarray) -> np.ndarray:
         if parent[node] != NO_NODE:
             values[parent[node]] += values[node]
     return values
+
+
+@kernel
+def _best_totals(parent: np.ndarray, values: np.ndarray) -> np.ndarray:
+    totals = np.zeros(len(parent))
+    for node in range(len(parent)):
+        totals[node] = max(totals[node], values[node])
+        if parent[node] != NO_NODE:
+            totals[parent[node]] += totals[node]
+    return totals
+
+
+@kernel
+def _highest_above(parent: np.ndarray, marked: np.ndarray) -> np.ndarray:
+    chosen = np.full(len(parent), NO_NODE, np.int32)
+    for node in range(len(parent) - 1, -1, -1):
+        if parent[node] != NO_NODE and chosen[parent[node]] != NO_NODE:
+            chosen[node] = chosen[parent[node]]
+        elif marked[node]:
+            chosen[node] = node
+    return chosen
