@@ -38,6 +38,6 @@ def article_table(rows):
 
 
 def index_table(engine, table, blocks=1, analyser=None):
-    days = table["date"].cast(pa.int32()).fill_null(NO_DAY).to_numpy()
+    days = table.sort_by("number")["date"].cast(pa.int32()).fill_null(NO_DAY).to_numpy()
     parts = [table.take(np.arange(first, len(table), blocks)) for first in range(blocks)]
     return build_index(engine, engine.distribute(parts), days, analyser or Analyser())

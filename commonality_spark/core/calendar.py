@@ -49,7 +49,7 @@ class Calendar:
         return (only == NO_DAY) | (days == NO_DAY) | (days == only)
 
     def affinity(self, clusters: np.ndarray, days: np.ndarray) -> np.ndarray:
-        """A factor for each (cluster, day), from its density then over the archive's; 1 if undated."""
+        """For each (cluster, day): its density then against the archive's, or 1 if undated."""
         bell = np.exp(-0.5 * (np.arange(int(4 * SPREAD_DAYS)) / SPREAD_DAYS) ** 2)
         arrays = self.starts, self.days, self.shares, bell
         distinct, day = np.unique(days.astype(np.int32), return_inverse=True)

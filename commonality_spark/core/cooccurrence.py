@@ -6,6 +6,7 @@ The matrices are regenerated from sentences in cache-sized runs, which beats sto
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -49,7 +50,7 @@ def postings(
     before = ragged.starts_of(entries)
     runs = np.flatnonzero(np.diff(before[:-1] // ENTRIES_PER_RUN, prepend=-1, append=-2))
     scratch = np.zeros((len(firsts), 3), np.int32)
-    for low, high in zip(runs[:-1], runs[1:], strict=True):
+    for low, high in pairwise(runs):
         if size := before[high] - before[low]:
             yield Postings(
                 *_run(term_starts, places, sets.terms, low, high, size, min_articles, scratch)

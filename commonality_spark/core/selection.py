@@ -1,5 +1,7 @@
 """Choosing from lists of lists (see `ragged`) where NumPy would be slow."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from commonality_spark.core.compiled import kernel
@@ -36,6 +38,19 @@ def group(keys: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
     return starts, order
 
 
+def shards(
+    columns: tuple[np.ndarray, ...], shard: np.ndarray, count: int
+) -> list[tuple[np.ndarray, ...]]:
+    """The rows of some columns, dealt out by each row's shard."""
+    starts, order = group(shard, count)
+    return [tuple(column[rows] for column in columns) for rows in np.split(order, starts[1:-1])]
+
+
+def joined(parts: Sequence[tuple[np.ndarray, ...]]) -> tuple[np.ndarray, ...]:
+    """Each column of the parts, end to end."""
+    return tuple(map(np.concatenate, zip(*parts, strict=True)))
+
+
 def largest(starts: np.ndarray, values: np.ndarray, ties: np.ndarray, count: int) -> np.ndarray:
     """A mask of each list's `count` largest positive values; of equal ones, those of lowest `ties`.
 
@@ -50,7 +65,8 @@ def _largest(starts: np.ndarray, bits: np.ndarray, ties: np.ndarray, count: int)
     """Positive floats order like their bits, so one integer holds a value and its tie-breaker."""
     kept = np.ones(len(bits), np.bool_)
     heap = np.empty(count + 1, np.int64)
-    for low, high in zip(starts[:-1], starts[1:]):  # noqa: B905
+    for row in range(len(starts) - 1):
+        low, high = starts[row], starts[row + 1]
         if high - low <= count:
             continue
         heap[:count] = -1

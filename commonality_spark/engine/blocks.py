@@ -48,6 +48,7 @@ class Blocks(Generic[Block]):
         self.engine = engine
         self.rdd = rdd
         self._release: Callable[[], None] | None = None
+        self._folder: Path | None = None  # a shuffle's files
 
     def __len__(self) -> int:
         return self.rdd.getNumPartitions()
@@ -67,9 +68,12 @@ class Blocks(Generic[Block]):
     ) -> "Blocks[list[Result]]":
         """A shuffle. `split(block, count, *arguments)` gives `count` pieces; block i gets piece i
         of every source, in the sources' order."""
-        address = partial(_address, self.engine.scratch("shuffle"))
+        folder = self.engine.scratch("shuffle")
+        address = partial(_address, folder)
         pieces = self.map(split, count, *arguments).rdd.mapPartitionsWithIndex(address)
-        return Blocks(self.engine, pieces.partitionBy(count, int).mapPartitions(_gather))
+        shuffled = Blocks(self.engine, pieces.partitionBy(count, int).mapPartitions(_gather))
+        shuffled._folder = folder
+        return shuffled
 
     def keep(self) -> "Blocks[Block]":
         """Cache the blocks when they are first computed, until `release` or the engine's end."""
@@ -84,6 +88,8 @@ class Blocks(Generic[Block]):
         return self
 
     def release(self) -> None:
+        """Free the cache. A shuffle's files go too, so its blocks cannot be used again."""
+        self.engine.discard(self._folder)
         if self._release:
             self._release()
 

@@ -41,7 +41,7 @@ class Engine:
         self._context = context
         self._spark = spark
         self._made = ExitStack()
-        self._shuffles: list[Path] = []
+        self._shuffles: dict[Path, int] = {}  # the bytes of those already discarded
         self._opened = time.perf_counter()
         self._job_seconds = 0.0
         # A context that is starting for this engine has done nothing yet.
@@ -85,7 +85,7 @@ class Engine:
 
     def usage(self) -> Usage:
         jobs, shuffled = self._counters()
-        filed = sum(file.stat().st_size for folder in self._shuffles for file in folder.glob("*"))
+        filed = sum(gone or _bytes_in(folder) for folder, gone in self._shuffles.items())
         return Usage(
             jobs - self._before[0],
             shuffled - self._before[1] + filed,
@@ -115,11 +115,13 @@ class Engine:
             return None
         folder = self._scratch / f"{purpose}-{uuid.uuid4().hex[:12]}"
         if purpose == "shuffle":
-            self._shuffles.append(folder)
+            self._shuffles[folder] = 0
         return folder
 
     def discard(self, folder: Path | None) -> None:
         if folder is not None:
+            if folder in self._shuffles:
+                self._shuffles[folder] += _bytes_in(folder)
             shutil.rmtree(folder, ignore_errors=True)
 
     @contextmanager
@@ -164,3 +166,7 @@ class Engine:
         executors = scala.statusStore().executorList(False)
         shuffled = sum(executors.apply(i).totalShuffleWrite() for i in range(executors.size()))
         return scala.dagScheduler().numTotalJobs(), shuffled
+
+
+def _bytes_in(folder: Path) -> int:
+    return sum(file.stat().st_size for file in folder.glob("*"))

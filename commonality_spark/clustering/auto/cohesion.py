@@ -14,11 +14,7 @@ def split_weights(vectors: Vectors, count: int, tree: Tree) -> list[tuple[np.nda
     """Every (term, leaf position, weight), for the partition that owns the term."""
     positions = np.repeat(tree.start[vectors.numbers], np.diff(vectors.starts))
     weights = (vectors.weights * _UNIT + 0.5).astype(np.uint16)
-    starts, order = selection.group(vectors.terms % count, count)
-    return [
-        (vectors.terms[rows], positions[rows], weights[rows])
-        for rows in np.split(order, starts[1:-1])
-    ]
+    return selection.shards((vectors.terms, positions, weights), vectors.terms % count, count)
 
 
 def cross_sums(pieces: list[tuple[np.ndarray, ...]], tree: Tree, is_name: np.ndarray) -> np.ndarray:
@@ -26,7 +22,7 @@ def cross_sums(pieces: list[tuple[np.ndarray, ...]], tree: Tree, is_name: np.nda
 
     Column 0 is for common words and column 1 for names.
     """
-    terms, positions, weights = (np.concatenate(column) for column in zip(*pieces, strict=True))
+    terms, positions, weights = selection.joined(pieces)
     _, order = selection.group(positions, tree.leaves)
     terms = terms[order]
     starts, by_term = selection.group(terms, len(is_name))

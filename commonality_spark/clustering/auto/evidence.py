@@ -46,6 +46,7 @@ def gather_evidence(
     with engine.share(tree) as shared:
         weights = originals.vectors.exchange(cohesion.split_weights, len(partitions), shared)
         sums = weights.map(cohesion.cross_sums, shared, originals.is_name).reduce(np.add)
+        weights.release()
         words, names = cohesion.as_cosines(sums).T
         mean_cosine = tree.totals(words + names) / pairs
         peers = np.maximum(tree.totals(originals.peers) / size, size)

@@ -18,11 +18,31 @@ TERM_WEIGHT = 2.0  # a pair stands twice in the symmetric matrix, and a term onl
 _UNIT = 1 << 20  # Q is summed in fixed point
 
 
-def build_profiles(engine: Engine, partitions: Blocks[list[Piece]], groups: np.ndarray) -> Profiles:
+def build_profiles(
+    engine: Engine, partitions: Blocks[list[Piece]], groups: np.ndarray, term_count: int
+) -> Profiles:
     """`groups` is the group at each leaf position, or NO_CLUSTER."""
     with engine.share(groups) as shared:
-        shards = partitions.exchange(_split_entries, engine.cores, shared).map(_heaviest).collect()
-    return Profiles.concatenate(shards).sorted()
+        by_cluster = partitions.exchange(_split_entries, len(partitions), shared).map(_heaviest)
+        # The executors sort too, each a range of terms, which spares the driver.
+        ranges = by_cluster.exchange(_split_by_term, engine.cores, term_count).map(_sorted)
+        return Profiles.concatenate(ranges.collect())
+
+
+def _split_by_term(entries: Profiles, count: int, term_count: int) -> list[Profiles]:
+    # Rare terms come first and start few entries, so the ranges narrow towards the end.
+    return _shards(entries, ((entries.first / term_count) ** 8 * count).astype(np.int32), count)
+
+
+def _shards(entries: Profiles, shard: np.ndarray, count: int) -> list[Profiles]:
+    return [
+        Profiles(entries.count, *columns)
+        for columns in selection.shards(entries.columns(), shard, count)
+    ]
+
+
+def _sorted(parts: list[Profiles]) -> Profiles:
+    return Profiles.concatenate(parts).sorted()
 
 
 def _split_entries(pieces: list[Piece], count: int, groups: np.ndarray) -> list[Profiles]:
@@ -45,7 +65,7 @@ def _split_entries(pieces: list[Piece], count: int, groups: np.ndarray) -> list[
         weight = (weight * np.where(first == second, TERM_WEIGHT, 1)).astype(np.float32)
         parts.append(Profiles(group_count, first, second, group, weight, members, everywhere))
     entries = _heaviest(parts)
-    return [entries.take(entries.cluster % count == shard) for shard in range(count)]
+    return _shards(entries, entries.cluster % count, count)
 
 
 def _heaviest(parts: list[Profiles]) -> Profiles:

@@ -17,10 +17,9 @@ from commonality_spark.engine.engine import Engine
 
 SHORTLIST = 6
 # Shares of a cluster's typical similarity, the mean over its seed articles:
-JOIN = 0.1  # an article joins its best cluster above this
+JOIN = 0.1  # an article joins its best cluster, and is a member of any other, above this
 NEWCOMER = 0.3  # an unseen one must do as well as the weakest member, or reach this
-OVERLAP = 0.4  # it is a member of other clusters too from this
-REDUNDANT = 0.3  # a group whose articles average this with a larger one is dropped
+REDUNDANT = 0.4  # a group whose articles average this with a larger one is dropped
 TEMPLATE = 0.4  # and so is one that a crowd of lone articles matches this well
 # A crowd is more lone articles than SPARE plus this share of the group.
 RECRUITS, SPARE = 0.15, 2
@@ -44,7 +43,7 @@ def score_all(
     """Every article's shortlist, best first; a copy's is empty."""
     with engine.share((ProfileIndex.of(profiles), calendar, days)) as shared:
         blocks = sets.map(_shortlists, shared).collect()
-    article, cluster, similarity = (np.concatenate(column) for column in zip(*blocks, strict=True))
+    article, cluster, similarity = selection.joined(blocks)
     starts, order = selection.group(article, len(days))
     return Scores(starts, cluster[order], similarity[order])
 
@@ -78,15 +77,15 @@ def settle(
     alive = np.bincount(cluster[cluster != NO_CLUSTER], minlength=profiles.count) > 1
     weakest = np.full(profiles.count, np.inf)
     np.minimum.at(weakest, cluster[cluster != NO_CLUSTER], score[cluster != NO_CLUSTER])
-    floor = np.maximum(floor, np.minimum(_MARGIN * weakest, NEWCOMER * typical))
+    newcomer_floor = np.maximum(floor, np.minimum(_MARGIN * weakest, NEWCOMER * typical))
 
     survivors, number = np.flatnonzero(alive), (np.cumsum(alive) - 1).astype(np.int32)
     profiles = profiles.take(alive[profiles.cluster])
     placer = Placer(
         preparation,
         replace(profiles, count=len(survivors), cluster=number[profiles.cluster]),
-        floor=floor[survivors],
-        member_floor=np.maximum(floor, OVERLAP * typical)[survivors],
+        floor=newcomer_floor[survivors],
+        member_floor=floor[survivors],
         shortlist=SHORTLIST,
         calendar=calendar.take(survivors),
         nested=True,

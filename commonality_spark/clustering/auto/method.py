@@ -24,7 +24,6 @@ from commonality_spark.settings.auto import AutoSettings
 
 LONGEST_SENTENCE = 32  # distinct terms; it bounds the pairs a word, with or without punctuation
 PARENT_STEP = 1.0  # parents are cut this much coarser in granularity
-TRACE = {}
 
 
 def cluster_auto(engine: Engine, index: Index, settings: AutoSettings) -> Clustering:
@@ -45,15 +44,14 @@ def cluster_auto(engine: Engine, index: Index, settings: AutoSettings) -> Cluste
         seeds = split_series(tree, evidence, groups, index.days)
         groups = seeds.groups
     with engine.stage("profiles"):
-        profiles = build_profiles(engine, partitions, groups[tree.order])
+        profiles = build_profiles(engine, partitions, groups[tree.order], originals.term_count)
+        partitions.release()
     with engine.stage("grow"):
         is_original = duplicate_of == NO_ARTICLE
         calendar = Calendar.of(groups, np.where(is_original, index.days, NO_DAY), seeds.only_day)
         ranked = score_all(engine, originals.sets, profiles, calendar, index.days)
         settled = settle(ranked, groups, profiles, calendar, preparation, originals.reasons)
     original = np.where(is_original, np.arange(len(index)), duplicate_of)
-    parent = np.unique(broader[seeds.source[settled.groups]], return_inverse=True)[1].astype(
-        np.int32
-    )
-    TRACE.update(locals())
-    return Clustering(settled.placer, settled.placement.take(original), duplicate_of, parent)
+    _, parent = np.unique(broader[seeds.source[settled.groups]], return_inverse=True)
+    placement = settled.placement.take(original)
+    return Clustering(settled.placer, placement, duplicate_of, parent.astype(np.int32))

@@ -11,12 +11,14 @@ from commonality_spark.core.placement import NO_DAY
 from commonality_spark.core.vectors import Vectors
 from commonality_spark.engine.engine import Engine
 
-KEY_TERMS = 32  # an article is looked for by these
-POSTINGS = 200  # a term remembers only the articles that weigh it most
-CANDIDATES = 16
-NEIGHBOURS = 8
+KEY_TERMS = 28  # an article is looked for by these
+POSTINGS = 400  # a term remembers only the articles that weigh it most
+CANDIDATES = 20
+MATCH_BONUS = 0.06  # for each shared key term: in a large archive, one alone is often chance
+NEIGHBOURS = 6  # more only adds stray links between events
 TIMELESS = 0.5  # the share of a link that no time apart takes away
 FADING_DAYS = 30.0
+_QUERY_UNIT, _POSTING_UNIT = 1024, 254  # weights are multiplied and summed as integers
 
 
 @dataclass(frozen=True)
@@ -25,10 +27,7 @@ class Edges:
     target: np.ndarray  # int32
     cosine: np.ndarray  # float32
     days_apart: np.ndarray  # float32
-
-    @property
-    def strength(self) -> np.ndarray:
-        return self.cosine * (TIMELESS + (1 - TIMELESS) * np.exp(-self.days_apart / FADING_DAYS))
+    strength: np.ndarray  # float32: the cosine, faded by time
 
     def take(self, edges: np.ndarray) -> "Edges":
         return Edges(*(column[edges] for column in vars(self).values()))
@@ -55,18 +54,20 @@ def find_neighbours(engine: Engine, originals: Originals, days: np.ndarray) -> E
     """Candidates come from a broadcast index of key terms, and are rescored with whole vectors."""
     vectors, term_count, article_count = originals.vectors, originals.term_count, len(days)
     keys = vectors.exchange(_split_keys, engine.cores).map(_heaviest_postings, term_count).collect()
-    terms, articles, weights = (np.concatenate(column) for column in zip(*keys, strict=True))
+    terms, articles, weights = selection.joined(keys)
     starts, order = selection.group(terms, term_count)
     home = originals.home
     with engine.share(_KeyIndex(starts, articles[order], weights[order], home)) as index:
         requests = vectors.exchange(_split_requests, len(vectors), index)
-        scored = requests.map(_rescore, article_count, term_count).collect()
-    source, target, cosine = (np.concatenate(column) for column in zip(*scored, strict=True))
-    edges = Edges(source, target, cosine, days_apart(days[source], days[target]))
-    starts, order = selection.group(source, article_count)
-    return edges.take(
-        order[selection.largest(starts, edges.strength[order], target[order], NEIGHBOURS)]
-    )
+        with engine.share(days) as shared_days:
+            scored = requests.map(_rescore, article_count, term_count)
+            shards = scored.exchange(_split_edges, len(vectors)).map(_strongest, shared_days)
+            edges = Edges(
+                *selection.joined([tuple(vars(shard).values()) for shard in shards.collect()])
+            )
+        requests.release()
+    # In an order of their own, so that sums over them do not depend on the partitions.
+    return edges.take(np.argsort(edges.source.astype(np.int64) << 32 | edges.target))
 
 
 def days_apart(one: np.ndarray, other: np.ndarray) -> np.ndarray:
@@ -77,27 +78,25 @@ def days_apart(one: np.ndarray, other: np.ndarray) -> np.ndarray:
 def _split_keys(vectors: Vectors, count: int) -> list[tuple[np.ndarray, ...]]:
     keys = vectors.heaviest(KEY_TERMS)
     articles = keys.numbers[ragged.owners(keys.starts)]
-    starts, order = selection.group(keys.terms % count, count)
-    return [
-        (keys.terms[rows], articles[rows], keys.weights[rows])
-        for rows in np.split(order, starts[1:-1])
-    ]
+    return selection.shards((keys.terms, articles, keys.weights), keys.terms % count, count)
 
 
 def _heaviest_postings(
     pieces: list[tuple[np.ndarray, ...]], term_count: int
 ) -> tuple[np.ndarray, ...]:
-    terms, articles, weights = (np.concatenate(column) for column in zip(*pieces, strict=True))
+    terms, articles, weights = selection.joined(pieces)
     starts, order = selection.group(terms, term_count)
     order = order[selection.largest(starts, weights[order], articles[order], POSTINGS)]
-    return terms[order], articles[order], np.ceil(weights[order] * 254).astype(np.uint8)
+    return terms[order], articles[order], np.ceil(weights[order] * _POSTING_UNIT).astype(np.uint8)
 
 
 def _split_requests(vectors: Vectors, count: int, index: _KeyIndex) -> list[_Request]:
     keys = vectors.heaviest(KEY_TERMS)
+    bonus = int(MATCH_BONUS * _QUERY_UNIT * _POSTING_UNIT)
     rows, targets = _candidates(
         *(keys.numbers, keys.starts, keys.terms, keys.weights),
-        *(index.starts, index.articles, index.weights, len(index.home), CANDIDATES),
+        *(index.starts, index.articles, index.weights),
+        *(len(index.home), CANDIDATES, bonus),
     )
     starts, order = selection.group(index.home[targets], count)
     requests = []
@@ -123,6 +122,21 @@ def _rescore(
     return source, target, cosine
 
 
+def _split_edges(edges: tuple[np.ndarray, ...], count: int) -> list[tuple[np.ndarray, ...]]:
+    return selection.shards(edges, edges[0] % count, count)
+
+
+def _strongest(pieces: list[tuple[np.ndarray, ...]], days: np.ndarray) -> Edges:
+    source, target, cosine = selection.joined(pieces)
+    apart = days_apart(days[source], days[target])
+    timely = np.exp(-apart / FADING_DAYS)
+    edges = Edges(source, target, cosine, apart, cosine * (TIMELESS + (1 - TIMELESS) * timely))
+    starts, order = selection.group(source, len(days))
+    return edges.take(
+        order[selection.largest(starts, edges.strength[order], target[order], NEIGHBOURS)]
+    )
+
+
 @kernel
 def _candidates(
     numbers: np.ndarray,
@@ -134,27 +148,30 @@ def _candidates(
     posting_weights: np.ndarray,
     article_count: int,
     count: int,
+    bonus: int,
 ) -> tuple[np.ndarray, np.ndarray]:
     """The (row, article) of each row's best matches by key terms."""
     rows = np.empty(len(numbers) * count, np.int32)
     targets = np.empty(len(rows), np.int32)
     totals = np.zeros(article_count, np.int32)
-    touched = np.empty(article_count + 1, np.int32)
+    touched = np.empty(article_count + 1, np.uint32)
     best = np.empty(count, np.int64)
     size = 0
     for row in range(len(numbers)):
-        found = 0
+        found = np.uint64(0)
         for i in range(starts[row], starts[row + 1]):
-            weight = np.int32(weights[i] * 1024) + 1
-            for posting in range(posting_starts[terms[i]], posting_starts[terms[i] + 1]):
-                article = posting_articles[posting]
+            weight = np.int32(weights[i] * _QUERY_UNIT) + 1
+            for posting in range(
+                np.uint64(posting_starts[terms[i]]), np.uint64(posting_starts[terms[i] + 1])
+            ):
+                article = np.uint32(posting_articles[posting])
                 touched[found] = article
-                found += totals[article] == 0
-                totals[article] += weight * posting_weights[posting]
+                found += np.uint64(totals[article] == 0)
+                totals[article] += weight * posting_weights[posting] + bonus
         totals[numbers[row]] = 0
         best[:] = 1 << 32
         for article in touched[:found]:
-            key = np.int64(totals[article]) << 32 | article
+            key = np.int64(totals[article]) << 32 | np.int64(article)
             totals[article] = 0
             if key > best[-1]:
                 slot = count - 1

@@ -8,8 +8,8 @@ from commonality_spark.clustering.auto.evidence import Evidence
 from commonality_spark.clustering.auto.tree import NO_NODE, Tree
 from commonality_spark.core.placement import NO_CLUSTER, NO_DAY
 
-SAMENESS = 0.05
-FEW = 4  # so few articles are a follow-up, not a series
+SAMENESS = 0.055
+FEW = 8  # so few articles are a follow-up, not a series
 
 
 @dataclass(frozen=True)

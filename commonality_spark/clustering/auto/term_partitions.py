@@ -32,10 +32,10 @@ def by_term(engine: Engine, originals: Originals, tree: Tree) -> Blocks[list[Pie
     # Few and large, since a sentence is sent to nearly as many partitions as it has terms.
     count = engine.cores * -(-len(originals.sets) // (BLOCKS_PER_PARTITION * engine.cores))
     positions = engine.share(tree.start[: tree.leaves])
-    return originals.sets.exchange(_split_sentences, count, positions, originals.term_count)
+    return originals.sets.exchange(split_sentences, count, positions, originals.term_count)
 
 
-def _split_sentences(
+def split_sentences(
     block: OriginalSets, count: int, positions: np.ndarray, term_count: int
 ) -> list[Piece]:
     numbers, sets = block.numbers, block.sets

@@ -27,7 +27,7 @@ def event_worth(evidence: Evidence, granularity: float) -> np.ndarray:
         + np.log(e.definition + 1e-9)
         + SIZE * np.log(np.minimum(e.size, LARGEST))
         - GRANULARITY * granularity * np.log(e.size / 2)
-        + COHESION * e.cohesion
+        + COHESION * max(1 + granularity, 0) * e.cohesion
         + APART * np.log(np.maximum(1 - e.outside / e.cohesion, 1e-3))
         - (STALE * e.staleness + STRANGE_NAMES * (e.name_weight - e.name_cohesion)) / e.size**FADE
         - _template(e)
