@@ -50,7 +50,7 @@ def postings(
     before = ragged.starts_of(entries)
     runs = np.flatnonzero(np.diff(before[:-1] // ENTRIES_PER_RUN, prepend=-1, append=-2))
     scratch = np.zeros((len(firsts), 3), np.int32)
-    for low, high in pairwise(runs):
+    for low, high in pairwise(runs.tolist()):
         if size := before[high] - before[low]:
             yield Postings(
                 *_run(term_starts, places, sets.terms, low, high, size, min_articles, scratch)
