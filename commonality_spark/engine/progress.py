@@ -16,7 +16,7 @@ _SPINNER = "|/-\\"
 @contextmanager
 def logged_stage(name: str) -> Iterator[None]:
     started = time.perf_counter()
-    logger.info("%s: started", name, extra={"running": name})
+    logger.debug("%s: started", name, extra={"running": name})
     try:
         yield
     except BaseException:
@@ -33,11 +33,12 @@ def shown_progress(stream: TextIO) -> Iterator[None]:
         handler = _Ticker(stream)
     else:
         handler = logging.StreamHandler(stream)
+        handler.setLevel(logging.INFO)  # a stage's start is only for the ticker
         handler.setFormatter(logging.Formatter("%(asctime)s %(message)s", "%Y-%m-%d %H:%M:%S"))
     level, propagated = logger.level, logger.propagate
     logger.propagate = False  # or the caller's handlers would show each line again
     logger.addHandler(handler)
-    logger.setLevel(logging.INFO)
+    logger.setLevel(logging.DEBUG)
     try:
         yield
     finally:

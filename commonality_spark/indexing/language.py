@@ -19,7 +19,7 @@ def choose_analyser(
 ) -> Analyser:
     if settings.language != "auto":
         return Analyser(settings.language)
-    with engine.stage("analyse"):
+    with engine.stage("language"):
         sample = sorted(vote for votes in articles.map(_votes).collect() for vote in votes)
     language = main_language([code for _, code in sample[:_SAMPLE]])
     if language in UNSEGMENTED:

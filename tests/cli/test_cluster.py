@@ -55,6 +55,13 @@ def test_the_run_folder_agrees_with_itself_and_the_input(commonality, tmp_path):
     assert (summary["status"], summary["counts"], summary["output"]) == ("ok", counts, str(run))
 
 
+def test_progress_names_each_stage_once(commonality, tmp_path, caplog):
+    caplog.set_level("INFO", "commonality_spark")
+    assert commonality("cluster", SAMPLE, "--out", tmp_path / "run").code == 0
+    logged = [message.partition(":")[0] for message in caplog.messages]
+    assert logged == list(manifest_of(tmp_path / "run")["seconds"])
+
+
 def test_ids_depend_on_neither_row_order_nor_engine(commonality, spark_context, tmp_path):
     rows = sample_rows()
     random.Random(0).shuffle(rows)

@@ -13,6 +13,7 @@ from commonality_spark.engine.progress import shown_progress
 from commonality_spark.errors import InputError
 
 JOB = """
+import os
 import sys
 from commonality_spark.engine.session import open_engine
 from commonality_spark.errors import InputError
@@ -21,6 +22,7 @@ try:
         print(engine.distribute([-1, -2]).map(abs).keep().collect())
 except InputError as error:
     sys.exit(str(error))
+print(os.environ.get("SPARK_LOCAL_IP"))
 """
 
 
@@ -92,11 +94,12 @@ def test_a_java_that_fails_is_quoted(tmp_path):
 
 @pytest.mark.slow
 @pytest.mark.spark
-def test_embedded_spark_is_quiet_ignores_other_pythons_and_leaves_nothing(tmp_path):
+def test_embedded_spark_is_quiet_ignores_other_pythons_and_leaves_nothing(tmp_path, monkeypatch):
+    monkeypatch.delenv("SPARK_LOCAL_IP", raising=False)
     done = run_job(
         SPARK_LOCAL_DIRS=str(tmp_path), TMPDIR=str(tmp_path), PYSPARK_PYTHON="/bin/false"
     )
-    assert done.stdout == "[1, 2]\n"
+    assert done.stdout == "[1, 2]\nNone\n"
     assert all(re.fullmatch(r"[-\d]+ [:\d]+ \w+: .*", line) for line in done.stderr.splitlines())
     assert "count: done in" in done.stderr
     assert not list(tmp_path.iterdir())
@@ -113,5 +116,6 @@ def test_progress_redraws_only_on_a_terminal(inline_engine, terminal):
             raise KeyError
     shown = stream.getvalue()
     assert "read: done in" in shown and shown.endswith("write: stopped\n")
-    assert ("\r" in shown) == terminal
+    assert ("\r" in shown) == ("| read 0 s" in shown) == terminal
+    assert shown.count("\n") == 2  # a line a stage
     assert list(inline_engine.seconds) == ["read"]

@@ -95,7 +95,7 @@ def test_a_real_job_is_stopped_while_it_writes(commonality, template, tmp_path, 
     environment = os.environ | {"TMPDIR": str(tmp_path)}
     options = {"stderr": subprocess.PIPE, "text": True, "cwd": ROOT, "env": environment}
     with subprocess.Popen(command, start_new_session=True, **options) as job:
-        assert any("write: started" in line for line in job.stderr)
+        assert any("describe: done" in line for line in job.stderr)
         (os.killpg if stop == signal.SIGKILL else os.kill)(job.pid, stop)
         assert "Traceback" not in job.stderr.read()
     assert job.returncode == (-stop if stop == signal.SIGKILL else 1)
