@@ -146,15 +146,18 @@ def background():
     clustering, rows = clustered(list(read_articles(archive(27_482))))
     labelled = np.array([row["label"] is not None for row in rows])
     cluster, alone = clustering.placement.cluster, [row for row in rows if row["label"]]
-    main = np.isin(cluster, list(_main_clusters(alone, cluster[labelled]).values()))
-    touched = np.isin(cluster, cluster[labelled & (cluster >= 0)])
+    placed = cluster[labelled & (cluster >= 0)]
+    size, own = np.bincount(cluster[cluster >= 0]), np.bincount(placed)
     print_row(
-        "F1 alone", "F1 among all", "Background in their clusters", "In any they touch", header=True
+        *("Alone", "Among all", "Background in a labelled article's cluster, mean"),
+        "Background in all clusters that hold one",
+        header=True,
     )
     print_row(
         f"{f1_of(alone):.3f}",
         f"{f1([row['label'] for row in alone], cluster[labelled]):.3f}",
-        *(f"{1 - labelled[members].mean():.1%}" for members in (main, touched)),
+        f"{1 - np.mean(own[placed] / size[placed]):.1%}",
+        f"{1 - labelled[np.isin(cluster, placed)].mean():.1%}",
     )
 
 

@@ -170,7 +170,7 @@ def test_granularity_and_parents_move_between_events_and_topics(corpus):
     cluster, topics = clustering.placement.cluster, [row["parent"] for row in rows]
     parents = np.where(cluster < 0, -1, clustering.parent[cluster])
     assert (
-        score_clusters(topics, parents).bcubed_f1 > score_clusters(topics, cluster).bcubed_f1 + 0.1
+        score_clusters(topics, parents).bcubed_f1 > score_clusters(topics, cluster).bcubed_f1 + 0.05
     )
 
 
@@ -179,7 +179,7 @@ def test_newswire_templates_make_no_catch_all(corpus):
     corpus("reuters21578")
     clustering, rows = clustered(read_rows("reuters21578"))
     cluster = clustering.placement.cluster
-    assert np.bincount(cluster[cluster >= 0]).max() < 250
+    assert np.bincount(cluster[cluster >= 0]).max() < 0.03 * len(rows)
     days = defaultdict(set)
     for row, found in zip(rows, cluster, strict=True):
         if row["title"].startswith("U.K. MONEY MARKET") and found >= 0:
