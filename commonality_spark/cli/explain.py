@@ -6,6 +6,9 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
+from commonality_spark.errors import InputError
+from commonality_spark.text.display import plain
+
 if TYPE_CHECKING:
     from commonality_spark.model.explanation import Explanation, Match
 
@@ -29,8 +32,6 @@ def add_parser(subparsers: Any) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from commonality_spark.errors import InputError
-    from commonality_spark.report.listing import plain
     from commonality_spark.store.reading import open_run
 
     if args.top < 0:

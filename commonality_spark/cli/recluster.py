@@ -11,6 +11,7 @@ from commonality_spark.cli.summary import (
     print_results,
     summary_of,
 )
+from commonality_spark.text.display import plain
 
 
 def add_parser(subparsers: Any) -> None:
@@ -95,4 +96,4 @@ def _print_changes(changes: dict[str, Any], since: int) -> None:
         if rows:
             print(f"{heading}:")
         for row, detail in rows:
-            print(f"  {row['cluster']:>7}  {row['name']} ({detail})")
+            print(plain(f"  {row['cluster']:>7}  {row['name']} ({detail})"))

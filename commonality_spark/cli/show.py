@@ -103,7 +103,7 @@ def _in_full(result: "Run", cluster: int) -> str:
     same_parent = pc.equal(clusters["parent"], clusters["parent"][place])
     siblings = names.filter(pc.and_(same_parent, pc.not_equal(ids, ids[place])))
     related = names.take(pc.index_in(clusters["related"][place].values, ids))
-    return listing.in_full(row, related, siblings.slice(0, LISTED))
+    return listing.in_full(row, related, siblings, LISTED)
 
 
 def _articles(result: "Run", cluster: int) -> "pa.Table":

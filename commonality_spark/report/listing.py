@@ -10,6 +10,8 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from commonality_spark.text.display import plain
+
 LIST_COLUMNS = ["cluster", "size", "first_date", "last_date", "name"]
 SEARCHED_COLUMNS = ["name", "terms", "pairs", "key_sentences", "representatives"]
 CSV_COLUMNS = [
@@ -17,7 +19,6 @@ CSV_COLUMNS = [
     *("commonality", "first_date", "last_date", "terms", "pairs", "key_sentences"),
     "representative_ids",
 ]
-_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _FORMULA_START = re.compile(r'(^|;)(?=[\s"]*[=+\-@＝＋－＠])')
 
 
@@ -37,11 +38,6 @@ def _rows_holding(column: pa.Array, word: str) -> pa.Array:
     return pc.indices_nonzero(pc.match_substring(column, word, ignore_case=True)).cast(pa.int64())
 
 
-def plain(text: Any) -> str:
-    """On one line, and with nothing that a terminal would obey."""
-    return "" if text is None else _CONTROLS.sub(" ", str(text))
-
-
 def as_columns(header: Sequence[str], rows: Iterable[Iterable[Any]]) -> str:
     """The last column is free text, so it needs no width."""
     lines = [list(header), *([plain(cell) for cell in row] for row in rows)]
@@ -56,7 +52,10 @@ def as_list(clusters: pa.Table) -> str:
     return as_columns([name.removesuffix("_date") for name in names], rows)
 
 
-def in_full(cluster: dict[str, Any], related: pa.Table, siblings: pa.Table) -> str:
+def in_full(cluster: dict[str, Any], related: pa.Table, siblings: pa.Table, most: int) -> str:
+    """Only the first `most` siblings are named."""
+    unlisted = len(siblings) - most
+    more = [f"and {unlisted:,} more; --csv has every cluster's parent"] if unlisted > 0 else []
     sources = f", from {cluster['sources']:,} sources" if cluster["sources"] > 1 else ""
     dates = dict.fromkeys(map(str, filter(None, (cluster["first_date"], cluster["last_date"]))))
     commonality = cluster["commonality"]
@@ -69,7 +68,7 @@ def in_full(cluster: dict[str, Any], related: pa.Table, siblings: pa.Table) -> s
         "Key sentences": cluster["key_sentences"],
         "Headlines": [_headline(article) for article in cluster["representatives"]],
         "Parent": [f"{cluster['parent']}: {cluster['parent_name']}"] if len(siblings) else [],
-        "Same parent": _named(siblings),
+        "Same parent": _named(siblings.slice(0, most)) + more,
         "Related": _named(related),
     }
     lines = [plain(f"Cluster {cluster['cluster']}: {cluster['name']}")]

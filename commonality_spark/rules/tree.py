@@ -1,12 +1,10 @@
 """A rule set as a tree of parents, classes and rules."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from commonality_spark.rules.ruleset import Rule, RuleSet
-
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")  # a label must not move a terminal's cursor
+from commonality_spark.text.display import plain
 
 
 @dataclass(frozen=True)
@@ -34,7 +32,7 @@ def to_tree(ruleset: RuleSet) -> str:
         above = (parent for parent in narrowest_first if node.classes < parent.classes)
         next((parent.children for parent in above), roots).append(node)
     lines = (line for root in roots for line in _lines(root, "", ""))
-    return "".join(_CONTROL.sub(" ", line) + "\n" for line in lines)
+    return "".join(plain(line) + "\n" for line in lines)
 
 
 def _described(rule: Rule) -> str:

@@ -243,3 +243,9 @@ def test_stores_and_runs_are_not_mistaken_for_each_other(commonality, store, tmp
     ):
         assert commonality(*arguments).code == 2
     assert digest(tmp_path) == before
+
+
+def test_a_new_events_name_cannot_command_a_terminal(recluster):
+    recluster([ROWS[0] | {"id": "first"}])
+    result = recluster([row | {"title": "\x1b[2J" + row["title"]} for row in ROWS], "--force")
+    assert "[2J" in result.out and "\x1b" not in result.out

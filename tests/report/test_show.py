@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from commonality_spark.report.listing import as_csv
+from commonality_spark.report.listing import as_csv, in_full
 
 
 def csv_rows(text, delimiter=","):
@@ -89,3 +89,13 @@ print(sorted({"numba", "pandas", "pyspark", "scipy"} & set(sys.modules)))
 """
     output = subprocess.check_output([sys.executable, "-c", script, run_of()])
     assert output.splitlines()[-1] == b"[]"
+
+
+def test_a_large_parent_says_how_many_clusters_are_not_listed(run_of):
+    row = pq.read_table(run_of() / "clusters").to_pylist()[0]
+    siblings = pa.table({"cluster": range(100, 145), "name": ["Sibling"] * 45})
+
+    shown = in_full(row, siblings.slice(0, 0), siblings, 40)
+
+    assert shown.count("Sibling") == 40 and "and 5 more" in shown
+    assert "more;" not in in_full(row, siblings.slice(0, 0), siblings, 45)

@@ -1,0 +1,10 @@
+"""Users' text, made safe to print."""
+
+import re
+
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def plain(text: object) -> str:
+    """On one line, and with nothing that a terminal would obey."""
+    return "" if text is None else _CONTROLS.sub(" ", str(text))
