@@ -10,6 +10,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from commonality_spark.store.reading import parquet_table
+
 Value = TypeVar("Value")
 
 
@@ -46,7 +48,7 @@ def decode(kind: type[Value], document: dict[str, Any], read: Callable[[str], by
 
     @cache
     def table(file: str) -> pa.Table:
-        return pq.ParquetFile(pa.BufferReader(read(file)), page_checksum_verification=True).read()
+        return parquet_table(read(file))
 
     def build(owner: Any, stored: dict[str, Any]) -> Any:
         hints = typing.get_type_hints(owner)

@@ -1,6 +1,5 @@
 """Opening a finished run, or a store's latest, with no JVM."""
 
-import json
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -31,20 +30,14 @@ class Run:
         self._require(name)
         return self.files.read_bytes(join(self.uri, name))
 
-    def json(self, name: str) -> Any:
-        try:
-            return json.loads(self.read_bytes(name))
-        except ValueError as error:
-            raise damaged(self.uri, f"{name} is not JSON") from error
-
     def tables(self, name: str, columns: Sequence[str] | None = None) -> Iterator[pa.Table]:
         """A Parquet file, or those of a folder, one at a time."""
         self._require(name)
         for path in self._paths(name):
             if path.endswith(".parquet"):
-                data = pa.BufferReader(self.files.read_bytes(join(self.uri, path)))
+                data = self.files.read_bytes(join(self.uri, path))
                 try:
-                    table = pq.ParquetFile(data, page_checksum_verification=True).read(columns)
+                    table = parquet_table(data, columns)
                 except (pa.ArrowException, OSError, UnicodeError) as error:
                     raise damaged(self.uri, f"{path} cannot be read") from error
                 yield table
@@ -61,6 +54,10 @@ class Run:
                 f"{self.uri} holds {self.manifest['kind']} output, which has no {name}. "
                 "Name a folder written by cluster, recluster or train."
             )
+
+
+def parquet_table(data: bytes, columns: Sequence[str] | None = None) -> pa.Table:
+    return pq.ParquetFile(pa.BufferReader(data), page_checksum_verification=True).read(columns)
 
 
 def open_run(uri: str | os.PathLike[str], files: Readable | None = None) -> Run:

@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from commonality_spark.clustering.by_term import by_article, by_term
 from commonality_spark.clustering.paper import partitions
 from commonality_spark.clustering.paper.partitions import Hits
+from commonality_spark.core import ragged
 from commonality_spark.core.limits import refuse_overlong
 from commonality_spark.core.preparation import Preparation
 from commonality_spark.core.profiles import Profiles
@@ -79,8 +80,8 @@ class Passes:
         profile = np.concatenate([part.profile for part in parts])
         similarity = np.concatenate([part.similarity for part in parts])
         order = np.lexsort((article, profile))
-        ends = np.cumsum(np.bincount(profile, minlength=len(profiles)))
+        starts = ragged.starts_of(np.bincount(profile, minlength=len(profiles)))
         return [
             Hits(article[items], profile[items], similarity[items])
-            for items in np.split(order, ends[:-1])
+            for items in np.split(order, starts[1:-1])
         ]
