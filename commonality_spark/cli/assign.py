@@ -4,6 +4,7 @@ import argparse
 from typing import Any
 
 from commonality_spark.cli import options
+from commonality_spark.text.display import counted
 
 
 def add_parser(subparsers: Any) -> None:
@@ -38,8 +39,8 @@ def run(args: argparse.Namespace) -> dict[str, Any]:
     counts = manifest["counts"]
     others = "".join(f", {count:,} {reason}" for reason, count in manifest["reasons"].items())
     print(
-        f"Of {summary.counted(counts['accepted'], 'article')}: {counts['assigned']:,} placed among "
-        f"{summary.counted(counts['clusters'], 'saved cluster')}{others}."
+        f"Of {counted(counts['accepted'], 'article')}: {counts['assigned']:,} placed among "
+        f"{counted(counts['clusters'], 'saved cluster')}{others}."
     )
     summary.print_closing(args, args.out)
     return summary.summary_of(manifest, args.out)

@@ -4,14 +4,8 @@ import argparse
 from typing import Any
 
 from commonality_spark.cli import options
-from commonality_spark.cli.summary import (
-    counted,
-    print_clusters,
-    print_input,
-    print_results,
-    summary_of,
-)
-from commonality_spark.text.display import plain
+from commonality_spark.cli.summary import print_clusters, print_input, print_results, summary_of
+from commonality_spark.text.display import counted, plain
 
 
 def add_parser(subparsers: Any) -> None:

@@ -5,6 +5,7 @@ from typing import Any
 
 from commonality_spark.cli import options
 from commonality_spark.errors import InputError
+from commonality_spark.text.display import counted
 
 _RULES_HELP = "a folder written by `rules learn`, or a rule file"
 
@@ -41,7 +42,7 @@ def add_parser(subparsers: Any) -> None:
 
 def learn(args: argparse.Namespace) -> dict[str, Any]:
     from commonality_spark.cli.job import files_of, spark_job
-    from commonality_spark.cli.summary import counted, print_closing, print_input, summary_of
+    from commonality_spark.cli.summary import print_closing, print_input, summary_of
     from commonality_spark.store.reading import open_run
 
     settings, clusters = options.settings_from(args), _cluster_ids(args)

@@ -6,10 +6,7 @@ import time
 from typing import Any
 
 from commonality_spark.engine.files import join
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+from commonality_spark.text.display import counted
 
 
 def print_input(manifest: dict[str, Any], uri: str | None) -> None:

@@ -5,6 +5,8 @@ It then corrects itself: an article that is nearly as similar to another label c
 its own, and once against that rival.
 """
 
+from dataclasses import replace
+
 import numpy as np
 import pyarrow as pa
 from scipy import sparse
@@ -72,10 +74,8 @@ def train_auto(engine: Engine, index: Index, labels: np.ndarray) -> Placer:
 
 def _only(block: IndexedBlock, kept: np.ndarray) -> IndexedBlock:
     """The articles among `kept`, numbered by their places in it."""
-    rows = np.flatnonzero(among(block.numbers, kept))
-    _, sentences = ragged.take(block.sentences.article_starts, rows)
-    numbers = kept.searchsorted(block.numbers[rows]).astype(np.int32)
-    return IndexedBlock(numbers, block.sentences.take(rows), block.hashes[sentences])
+    block = block.take(np.flatnonzero(among(block.numbers, kept)))
+    return replace(block, numbers=kept.searchsorted(block.numbers).astype(np.int32))
 
 
 def _votes(articles: np.ndarray, labels: np.ndarray, count: int) -> sparse.csr_matrix:

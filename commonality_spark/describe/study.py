@@ -55,7 +55,7 @@ class Study:
 def split_sample(block: IndexedBlock, count: int, plan: Plan) -> list[Piece]:
     row = plan.row[block.numbers]
     shard = np.searchsorted(plan.sample_starts[plan.shard_starts], row, side="right") - 1
-    return [Piece(each, _take(block, np.flatnonzero(shard == each))) for each in range(count)]
+    return [Piece(each, block.take(np.flatnonzero(shard == each))) for each in range(count)]
 
 
 def study(
@@ -112,13 +112,6 @@ def _or_headline(phrases: Phrases, salience: Salience, own: Sentences) -> Phrase
     return phrases
 
 
-def _take(block: IndexedBlock, articles: np.ndarray) -> IndexedBlock:
-    _, sentences = ragged.take(block.sentences.article_starts, articles)
-    return IndexedBlock(
-        block.numbers[articles], block.sentences.take(articles), block.hashes[sentences]
-    )
-
-
 def _gathered(pieces: list[Piece], plan: Plan) -> IndexedBlock:
     blocks = [piece.block for piece in pieces]
     whole = IndexedBlock(
@@ -126,7 +119,7 @@ def _gathered(pieces: list[Piece], plan: Plan) -> IndexedBlock:
         Sentences.concatenate([block.sentences for block in blocks]),
         np.concatenate([block.hashes for block in blocks]),
     )
-    return _take(whole, np.argsort(plan.row[whole.numbers]))
+    return whole.take(np.argsort(plan.row[whole.numbers]))
 
 
 def _profiles_of(profiles: Profiles, clusters: np.ndarray) -> Profiles:

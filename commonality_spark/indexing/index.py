@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
+from commonality_spark.core import ragged
 from commonality_spark.core.hashing import sentence_hashes, term_hashes
 from commonality_spark.core.sentences import Sentences
 from commonality_spark.core.vocabulary import Vocabulary
@@ -20,6 +21,11 @@ class IndexedBlock:
     sentences: Sentences  # of vocabulary numbers, in order and with repeats
     hashes: np.ndarray  # uint64 a sentence
     languages: np.ndarray | None = None  # as in `AnalysedText`
+
+    def take(self, rows: np.ndarray) -> "IndexedBlock":
+        """Without the languages."""
+        _, sentences = ragged.take(self.sentences.article_starts, rows)
+        return IndexedBlock(self.numbers[rows], self.sentences.take(rows), self.hashes[sentences])
 
 
 @dataclass(frozen=True)

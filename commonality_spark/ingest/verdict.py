@@ -15,6 +15,7 @@ from commonality_spark.ingest.formats.piece import UNREADABLE
 from commonality_spark.ingest.ledger import Ledger
 from commonality_spark.ingest.listing import ONE_ARTICLE_FORMATS, Listing, printable
 from commonality_spark.settings.input import AUTO, NO_COLUMN, InputSettings
+from commonality_spark.text.display import counted
 
 
 def check_readable(findings: Findings, listing: Listing, settings: InputSettings) -> None:
@@ -109,19 +110,15 @@ def _rows_before(findings: Findings) -> dict[Place, int]:
 def notes(findings: Findings, listing: Listing, undated_in_window: int) -> Iterator[str]:
     for why, uris in listing.skipped.items():
         shown = ", ".join(uris[:3]) + (", ..." if len(uris) > 3 else "")
-        yield f"Skipped {_count(len(uris), 'path')} {why}: {shown}"
+        yield f"Skipped {counted(len(uris), 'path')} {why}: {shown}"
     yield from sorted(findings.doubts)
     if count := findings.counts["bad_date"]:
         yield (
-            f"Kept {_count(count, 'row')} with an unreadable date, such as"
+            f"Kept {counted(count, 'row')} with an unreadable date, such as"
             f' "{min(findings.bad_dates)}".'
         )
     for side in ("before", "after"):
         if count := findings.counts[side]:
-            yield f"Left out {_count(count, 'row')} dated {side} the window."
+            yield f"Left out {counted(count, 'row')} dated {side} the window."
     if undated_in_window:
-        yield f"Kept {_count(undated_in_window, 'undated article')}, whatever the window."
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+        yield f"Kept {counted(undated_in_window, 'undated article')}, whatever the window."

@@ -1,4 +1,4 @@
-"""Users' text, made safe to print."""
+"""Wording for messages and terminals."""
 
 import re
 
@@ -8,3 +8,7 @@ _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 def plain(text: object) -> str:
     """On one line, and with nothing that a terminal would obey."""
     return "" if text is None else _CONTROLS.sub(" ", str(text))
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
