@@ -51,4 +51,3 @@ class Archive:
     columns: dict[str, str] = field(default_factory=dict)  # the input's name for each one found
     notes: tuple[str, ...] = ()  # what the summary should tell
     outside: int = 0  # rows outside the window: neither accepted nor rejected
-    future: int = 0  # those of them dated after it

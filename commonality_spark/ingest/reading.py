@@ -97,7 +97,6 @@ def _read(
         columns=columns,
         notes=tuple(verdict.notes(findings, listing, undated)),
         outside=findings.counts["before"] + findings.counts["after"],
-        future=findings.counts["after"],
     )
 
 

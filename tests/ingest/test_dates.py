@@ -105,7 +105,8 @@ def test_a_window_opens_only_its_folders(layout, read, write, tmp_path):
     result = read(tmp_path, window=Window(date(2024, 1, 10), date(2024, 1, 12)))
     assert result["id"] == ["10", "11", "12", "own", "undated"]
     assert [day and day.day for day in result["date"]] == [10, 11, 12, 11, None]
-    assert (result.archive.outside, result.archive.future) == (2, 1)
+    assert result.archive.outside == 2
+    assert "Left out 1 row dated after the window." in result.archive.notes
     assert "Kept 1 undated article, whatever the window." in result.archive.notes
 
 

@@ -144,7 +144,8 @@ def test_a_catalogue_table_opens_only_the_window(engine, spark, read, tmp_path):
     shutil.rmtree(tmp_path / "news" / "date=2024-01-01")
     window = Window(date(2024, 1, 10), date(2024, 1, 19))
     result = read("table:news", engine=engine, window=window)
-    assert (result["id"], result.archive.future) == (["10"], 1)
+    assert result["id"] == ["10"]
+    assert "Left out 1 row dated after the window." in result.archive.notes
     with pytest.raises(InputError, match="The table absent cannot be read"):
         read("table:absent", engine=engine)
 
