@@ -23,7 +23,7 @@ from commonality_spark.indexing.index import Index
 from commonality_spark.settings.auto import AutoSettings
 
 LONGEST_SENTENCE = 32  # distinct terms; it bounds the pairs a word, with or without punctuation
-PARENT_STEP = 1.0  # parents are cut this much coarser in granularity
+PARENT_STEP = 0.5  # parents are cut this much coarser in granularity
 
 
 def cluster_auto(engine: Engine, index: Index, settings: AutoSettings) -> Clustering:
