@@ -25,7 +25,9 @@ def split_series(tree: Tree, evidence: Evidence, groups: np.ndarray, days: np.nd
     A story that runs as long is either far more varied or held together by names.
     """
     e = evidence
-    sameness = e.cohesion * (e.cohesion - e.name_cohesion) * e.spread * (1 - FEW / e.size)
+    # Text without capitals hides its names; they are then taken to be half of what is shared.
+    names = np.where(e.name_weight > 0, e.name_cohesion, e.cohesion / 2)
+    sameness = e.cohesion * (e.cohesion - names) * e.spread * (1 - FEW / e.size)
     in_series = tree.highest_above(sameness > SAMENESS) != NO_NODE
     grouped = np.flatnonzero(groups != NO_CLUSTER)
     group = groups[grouped].astype(np.int64)
