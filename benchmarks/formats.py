@@ -133,7 +133,8 @@ def main():
     first = None
     print("| Form | Articles | Reading, s | Articles/s | Whole, s | Articles/s | Same clusters |")
     print("|---|---|---|---|---|---|---|")
-    with tempfile.TemporaryDirectory() as scratch, open_engine(progress=False):
+    with tempfile.TemporaryDirectory() as scratch, open_engine(progress=False) as outer:
+        _ = outer.context  # each timed engine then finds it running
         for name in args.only:
             some = rows[:PAGES] if name in ("html", "warc.gz") else rows
             path = Path(scratch, f"news.{name}")
