@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from commonality_spark.core import ragged
 from commonality_spark.core.compiled import kernel
 from commonality_spark.core.cooccurrence import postings
 from commonality_spark.core.profiles import Profiles
@@ -57,7 +58,7 @@ def batch(profiles: Sequence[Profiles]) -> Profiles:
     """Single profiles as one sorted batch, numbered in their order."""
     entries = joined(profiles, len(profiles))
     sizes = np.array([len(profile.first) for profile in profiles], np.int64)
-    entries.cluster[:] = np.repeat(np.arange(len(profiles)), sizes)
+    entries.cluster[:] = ragged.owners(ragged.starts_of(sizes))
     return entries.take(np.argsort(_keys(entries.first, entries.second), kind="stable"))
 
 

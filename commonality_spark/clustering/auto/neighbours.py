@@ -29,8 +29,11 @@ class Edges:
     days_apart: np.ndarray  # float32
     strength: np.ndarray  # float32: the cosine, faded by time
 
+    def columns(self) -> tuple[np.ndarray, ...]:
+        return self.source, self.target, self.cosine, self.days_apart, self.strength
+
     def take(self, edges: np.ndarray) -> "Edges":
-        return Edges(*(column[edges] for column in vars(self).values()))
+        return Edges(*(column[edges] for column in self.columns()))
 
 
 @dataclass(frozen=True)
@@ -56,15 +59,12 @@ def find_neighbours(engine: Engine, originals: Originals, days: np.ndarray) -> E
     keys = vectors.exchange(_split_keys, engine.cores).map(_heaviest_postings, term_count).collect()
     terms, articles, weights = selection.joined(keys)
     starts, order = selection.group(terms, term_count)
-    home = originals.home
-    with engine.share(_KeyIndex(starts, articles[order], weights[order], home)) as index:
+    with engine.share(_KeyIndex(starts, articles[order], weights[order], originals.home)) as index:
         requests = vectors.exchange(_split_requests, len(vectors), index)
         with engine.share(days) as shared_days:
             scored = requests.map(_rescore, article_count, term_count)
             shards = scored.exchange(_split_edges, len(vectors)).map(_strongest, shared_days)
-            edges = Edges(
-                *selection.joined([tuple(vars(shard).values()) for shard in shards.collect()])
-            )
+            edges = Edges(*selection.joined([shard.columns() for shard in shards.collect()]))
         requests.release()
     # In an order of their own, so that sums over them do not depend on the partitions.
     return edges.take(np.argsort(edges.source.astype(np.int64) << 32 | edges.target))
