@@ -3,10 +3,10 @@
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from commonality_spark.api.data import opened
+from commonality_spark.engine.files import LocalFiles, local_path
 from commonality_spark.model.texts import Text, article_batches
 from commonality_spark.pipeline import rules
 from commonality_spark.rules.applying import predict
@@ -15,6 +15,7 @@ from commonality_spark.rules.ruleset import RuleSet
 from commonality_spark.rules.storage import to_json
 from commonality_spark.rules.tree import to_tree
 from commonality_spark.settings.load import load_settings
+from commonality_spark.store.own_files import RULE_FILE, check_replaceable
 from commonality_spark.store.reading import open_run
 
 if TYPE_CHECKING:
@@ -51,7 +52,8 @@ class Rules:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """As a rule file, which `commonality rules apply` takes too."""
-        Path(path).write_text(to_json(self.ruleset), encoding="utf-8")
+        check_replaceable(LocalFiles(), os.fspath(path), RULE_FILE)
+        local_path(os.fspath(path)).write_text(to_json(self.ruleset), encoding="utf-8")
 
     def apply(self, texts: Iterable[Text]) -> list[dict[str, Any]]:
         """For each text, a row of the assignments that `commonality rules apply` writes."""

@@ -12,9 +12,12 @@ import traceback
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from importlib import import_module
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from commonality_spark.errors import InputError
+
+if TYPE_CHECKING:
+    from commonality_spark.engine.files import Files
 
 SUCCESS, FAILURE, USER_MISTAKE = 0, 1, 2
 COMMANDS = (
@@ -74,6 +77,8 @@ def main(argv: Sequence[str] | None = None) -> int:
 def _outcome(arguments: list[str], args: argparse.Namespace) -> tuple[int, dict[str, Any]]:
     try:
         build_parser().parse_args(arguments, args)
+        if summary_uri := getattr(args, "summary_json", None):
+            _summary_files(args, summary_uri)  # before the work, as it may be a misplaced input
         result = args.run(args)
         sys.stdout.flush()
     except InputError as error:
@@ -104,16 +109,25 @@ def _write_summary(arguments: list[str], args: argparse.Namespace, summary: dict
     found, _ = finder.parse_known_args(arguments)
     if not found.summary_json:
         return SUCCESS
-    from commonality_spark.cli.job import files_of
-
     args.master = found.master
     try:
         text = json.dumps(summary, indent=2, default=str) + "\n"
-        files_of(args, found.summary_json).write_bytes(found.summary_json, text.encode())
+        _summary_files(args, found.summary_json).write_bytes(found.summary_json, text.encode())
     except (InputError, OSError) as error:
-        _reported(f"Cannot write the summary to {found.summary_json}: {error}")
+        if str(error) != summary.get("error"):
+            _reported(f"Cannot write the summary to {found.summary_json}: {error}")
         return FAILURE
     return SUCCESS
+
+
+def _summary_files(args: argparse.Namespace, uri: str) -> "Files":
+    """The file system of `uri`, if a summary may be written there."""
+    from commonality_spark.cli.job import files_of
+    from commonality_spark.store.own_files import SUMMARY, check_replaceable
+
+    files = files_of(args, uri)
+    check_replaceable(files, uri, SUMMARY)
+    return files
 
 
 @contextmanager

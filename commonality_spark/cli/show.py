@@ -127,12 +127,14 @@ def _article_list(articles: "pa.Table") -> str:
 
 
 def _write(target: str, data: bytes) -> None:
-    from pathlib import Path
+    from commonality_spark.engine.files import LocalFiles, local_path
+    from commonality_spark.store.own_files import CSV_EXPORT, check_replaceable
 
     if target == "-":
         sys.stdout.buffer.write(data)
         return
     try:
-        Path(target).write_bytes(data)
+        check_replaceable(LocalFiles(), target, CSV_EXPORT)
+        local_path(target).write_bytes(data)
     except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
         raise InputError(f"Cannot write {target}: {error.strerror}. Name another file.") from error

@@ -49,7 +49,7 @@ class Files(ABC):
     def glob(self, pattern: str) -> builtins.list[Entry]: ...
 
     @abstractmethod
-    def read_bytes(self, uri: str) -> bytes: ...
+    def read_bytes(self, uri: str, limit: int | None = None) -> bytes: ...
 
     @abstractmethod
     def write_bytes(self, uri: str, data: bytes) -> None:
@@ -61,11 +61,15 @@ class Files(ABC):
 
     @abstractmethod
     def replace(self, source: str, target: str) -> None:
-        """Move a file over another."""
+        """Move a file over another, or a file or folder to a free name. It makes no folder."""
 
     @abstractmethod
     def delete(self, uri: str) -> None:
         """A file or a whole folder, if it is there."""
+
+    @abstractmethod
+    def delete_if_empty(self, uri: str) -> None:
+        """In one step, so that what another job has just put in the folder is safe."""
 
     def exists(self, uri: str) -> bool:
         return self.entry(uri) is not None
@@ -118,8 +122,9 @@ class LocalFiles(Files):
     def _existing(self, paths: Iterable[str]) -> list[Entry]:
         return [entry for entry in map(self._entry, sorted(paths)) if entry]
 
-    def read_bytes(self, uri: str) -> bytes:
-        return local_path(uri).read_bytes()
+    def read_bytes(self, uri: str, limit: int | None = None) -> bytes:
+        with local_path(uri).open("rb") as file:
+            return file.read(limit)
 
     def write_bytes(self, uri: str, data: bytes) -> None:
         path = local_path(uri)
@@ -139,15 +144,11 @@ class LocalFiles(Files):
             if error.errno in (errno.ENOTEMPTY, errno.ENOTDIR):
                 raise FileExistsError(target) from error
             raise
-        with suppress(OSError):  # not every file system can flush a folder
-            folder = os.open(local_path(target).parent, os.O_RDONLY)
-            try:
-                os.fsync(folder)
-            finally:
-                os.close(folder)
+        _flush_folder(local_path(target).parent)
 
     def replace(self, source: str, target: str) -> None:
         local_path(source).replace(local_path(target))
+        _flush_folder(local_path(target).parent)
 
     def delete(self, uri: str) -> None:
         path = local_path(uri)
@@ -155,6 +156,19 @@ class LocalFiles(Files):
             shutil.rmtree(path)
         else:
             path.unlink(missing_ok=True)
+
+    def delete_if_empty(self, uri: str) -> None:
+        with suppress(OSError):
+            local_path(uri).rmdir()
+
+
+def _flush_folder(path: Path) -> None:
+    with suppress(OSError):  # not every file system can
+        folder = os.open(path, os.O_RDONLY)
+        try:
+            os.fsync(folder)
+        finally:
+            os.close(folder)
 
 
 def scheme_of(uri: str) -> str:

@@ -1,7 +1,7 @@
 """Files on HDFS, S3 or any other Hadoop file system, through the driver's JVM."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any
 
 from py4j.protocol import Py4JJavaError
@@ -57,11 +57,12 @@ class HadoopFiles(Files):
         with _os_errors():
             return _entries(self._system.globStatus(self._path(pattern)) or ())
 
-    def read_bytes(self, uri: str) -> bytes:
+    def read_bytes(self, uri: str, limit: int | None = None) -> bytes:
         # py4j cannot call a stream's own methods where its class is not public.
         utilities = self._context._jvm.org.apache.commons.io.IOUtils
         with _os_errors():
             size = self._system.getFileStatus(self._path(uri)).getLen()
+            size = size if limit is None else min(size, limit)
             stream = self._system.open(self._path(uri))
             try:
                 return b"".join(
@@ -117,6 +118,10 @@ class HadoopFiles(Files):
     def delete(self, uri: str) -> None:
         with _os_errors():
             self._system.delete(self._path(uri), True)
+
+    def delete_if_empty(self, uri: str) -> None:
+        with suppress(OSError), _os_errors():
+            self._system.delete(self._path(uri), False)
 
 
 def _entry(status: Any) -> Entry:
