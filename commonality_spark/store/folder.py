@@ -17,8 +17,9 @@ from commonality_spark.store.manifest import parse_manifest
 if TYPE_CHECKING:
     import pyarrow as pa
 
-# The previous manifest stands here while its files are being replaced.
-_REPLACED = "replaced.json"
+# Inside a job's staging folder: where the earlier result and other jobs' folders are moved.
+_REPLACED = ".replaced"
+_INTACT = ".intact"  # in there; missing if the folder was taken away and later writes remade it
 _PASSWORD = re.compile(r"^(\w+://)[^/@:]*:[^@]*@")
 _PROBE = ".writable"
 _WRONG_PLACE = (PermissionError, NotADirectoryError, FileExistsError)
@@ -105,33 +106,75 @@ def whole_folder(files: Files, uri: str, kind: str, overwrite: bool = False) -> 
     check_output(files, uri, kind, overwrite)
     existed, earlier = files.exists(uri), _manifest_at(files, uri, MANIFEST)
     folder = Folder(files, join(uri, STAGING, uuid.uuid4().hex), kind)
+    staged = False
     try:
         folder.require_writable(uri)
+        folder.write_bytes(join(_REPLACED, _INTACT), b"")
+        staged = True
         yield folder
         folder.seal()
-        if _manifest_at(files, uri, MANIFEST) != earlier:
-            raise LostRace(f"Another job wrote {uri} meanwhile; its result was kept.")
-    except BaseException:
-        with suppress(OSError):
-            files.delete(folder.uri)
-            for place in [join(uri, STAGING)] + ([] if existed else [uri]):
-                if not files.list(place):
-                    files.delete(place)
+        if _was_taken(folder) or _manifest_at(files, uri, MANIFEST) != earlier:
+            raise _lost_race(uri)
+    except BaseException as error:
+        lost = staged and isinstance(error, Exception) and _was_taken(folder)
+        _clear_staging(folder, uri)
+        if not existed:
+            files.delete_if_empty(uri)
+        if lost:
+            raise _lost_race(uri) from None
         raise
-    _move_into_place(folder, uri)
+    try:
+        _take_other_jobs(folder, uri)
+        won = _manifest_at(files, uri, MANIFEST) in (earlier, None)
+        if won:
+            _move_into_place(folder, uri)
+    except OSError:
+        if not _was_taken(folder):
+            raise  # what is staged stays, and tells the next job that `uri` is ours
+        won = False
+    _clear_staging(folder, uri)
+    if not won:
+        raise _lost_race(uri)
+
+
+def _take_other_jobs(folder: Folder, uri: str) -> None:
+    """Fencing, in place of a lock that a killed job would never release.
+
+    From here on each step is a rename into or out of the job's own staging folder. So a job whose
+    folder is taken, be it dead or only slow, can change nothing more.
+    """
+    for name in folder.files.list(join(uri, STAGING)):
+        if not folder.uri.endswith(name):
+            with suppress(FileNotFoundError):  # if ours is what is missing, the next step fails
+                folder.files.replace(join(uri, STAGING, name), join(folder.uri, _REPLACED, name))
 
 
 def _move_into_place(folder: Folder, uri: str) -> None:
-    files = folder.files
+    files, replaced = folder.files, folder.path(_REPLACED)
     if files.exists(join(uri, MANIFEST)):
-        files.replace(join(uri, MANIFEST), join(uri, STAGING, _REPLACED))
-    replaced = _manifest_at(files, uri, STAGING, _REPLACED) or {}
+        files.replace(join(uri, MANIFEST), join(replaced, MANIFEST))
+    # A job that was stopped halfway leaves parts of its own result and of the one before.
+    manifests = [path for path in files.sizes(replaced) if path.endswith(MANIFEST)]
     names = _top_names(folder.manifest)
-    for name in (names | _top_names(replaced)) & set(files.list(uri)):
-        files.delete(join(uri, name))
+    stale = names.union(*(_top_names(_manifest_at(files, replaced, at) or {}) for at in manifests))
+    for name in stale & set(files.list(uri)):
+        files.replace(join(uri, name), join(replaced, name))
     for name in [*sorted(names), MANIFEST]:
-        files.rename(folder.path(name), join(uri, name))
-    files.delete(join(uri, STAGING))
+        files.replace(folder.path(name), join(uri, name))
+
+
+def _was_taken(folder: Folder) -> bool:
+    return not folder.files.exists(join(folder.uri, _REPLACED, _INTACT))
+
+
+def _lost_race(uri: str) -> LostRace:
+    return LostRace(f"Another job wrote {uri} meanwhile; its result was kept.")
+
+
+def _clear_staging(folder: Folder, uri: str) -> None:
+    with suppress(OSError):
+        folder.files.delete(folder.uri)
+    folder.files.delete_if_empty(join(uri, STAGING))
 
 
 def _interrupted(files: Files, uri: str) -> bool:

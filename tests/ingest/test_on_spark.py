@@ -20,6 +20,7 @@ from commonality_spark.ingest.archive import ARTICLE_SCHEMA
 from commonality_spark.ingest.reading import read_frame
 from commonality_spark.ingest.window import Window
 from commonality_spark.settings.input import InputSettings
+from commonality_spark.store.folder import whole_folder
 
 
 @pytest.fixture
@@ -177,3 +178,12 @@ def test_a_remote_file_too_large_to_send_whole_is_refused(engine, mounted, read,
         sparse.truncate(sources.MAX_WHOLE_BYTES + 1)
     with pytest.raises(InputError, match="limited to 1 GB"):
         read(mounted, engine=engine)
+
+
+def test_a_result_on_a_hadoop_scheme_is_overwritten(engine, mounted, tmp_path):
+    files = files_for(engine, mounted)
+    for name in ("old/part", "new/part"):
+        with whole_folder(files, join(mounted, "out"), "run", True) as folder:
+            folder.write_bytes(name, b"xyz")
+    assert files.list(join(mounted, "out")) == ["manifest.json", "new"]
+    assert files.read_bytes(join(mounted, "out", "new/part"), 2) == b"xy"
