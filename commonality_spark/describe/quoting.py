@@ -56,7 +56,7 @@ def quote(articles: pa.Table, requests: Requests, analyser: Analyser) -> Quotes:
         pa.array(rows, pa.int32())
     )
     headlines = [
-        tidy(own if own and not own.isspace() else _lead(sentences_of(row)), LONGEST_HEADLINE)
+        tidy(analyser.cleaned(own, None)[0] or _lead(sentences_of(row)), LONGEST_HEADLINE)
         for own, row in zip(chosen["title"].to_pylist(), rows, strict=True)
     ]
     chosen = chosen.set_column(1, "headline", pa.array(headlines, pa.string()))

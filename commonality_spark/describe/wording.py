@@ -42,7 +42,7 @@ def phrases_as_written(
         return []
     columns = {field.name: pa.nulls(len(sentences), field.type) for field in ARTICLE_SCHEMA}
     titles = pa.array(sentences, pa.string())
-    analysed = analyser.analyse(pa.table(columns | {"title": titles}))
+    analysed = analyser.verbatim().analyse(pa.table(columns | {"title": titles}))
     starts, words = analysed.words.article_term_starts.tolist(), analysed.words.terms
     written = analysed.written.to_numpy(zero_copy_only=False)[words].tolist()
     terms = analysed.terms.to_numpy(zero_copy_only=False)[analysed.word_term[words]].tolist()

@@ -1,4 +1,4 @@
-"""Finding an archive's main language."""
+"""Fitting the analyser to an archive: its main language and its title tags."""
 
 import numpy as np
 import pyarrow as pa
@@ -6,6 +6,7 @@ import pyarrow as pa
 from commonality_spark.engine.blocks import Blocks
 from commonality_spark.engine.engine import Engine
 from commonality_spark.errors import InputError
+from commonality_spark.indexing.title_tags import find_title_tags
 from commonality_spark.settings.analysis import AnalysisSettings
 from commonality_spark.text.analyser import Analyser
 from commonality_spark.text.detection import detect, main_language
@@ -17,17 +18,22 @@ _SAMPLE = 101
 def choose_analyser(
     engine: Engine, articles: Blocks[pa.Table], settings: AnalysisSettings
 ) -> Analyser:
-    if settings.language != "auto":
-        return Analyser(settings.language)
+    detects = settings.language == "auto"
     with engine.stage("language"):
-        sample = sorted(vote for votes in articles.map(_votes).collect() for vote in votes)
+        language = _main_language(articles) if detects else settings.language
+        prefixes, suffixes = find_title_tags(articles)
+    return Analyser(language, detects, title_prefixes=prefixes, title_suffixes=suffixes)
+
+
+def _main_language(articles: Blocks[pa.Table]) -> str:
+    sample = sorted(vote for votes in articles.map(_votes).collect() for vote in votes)
     language = main_language([code for _, code in sample[:_SAMPLE]])
     if language in UNSEGMENTED:
         raise InputError(
             f"Most articles are in {UNSEGMENTED[language]}, whose words cannot be told apart here. "
             'Segment them yourself and give a "sentences" column (a list of lists of terms).'
         )
-    return Analyser(language, detect=True)
+    return language
 
 
 def scrambled(numbers: np.ndarray) -> np.ndarray:
@@ -40,4 +46,5 @@ def _votes(articles: pa.Table) -> list[tuple[int, str | None]]:
     rows = np.flatnonzero(articles["sentences"].is_null().to_numpy())
     rows = rows[np.argsort(keys[rows])[:_SAMPLE]].tolist()
     titles, texts = articles["title"], articles["text"]
-    return [(int(keys[row]), detect(titles[row].as_py(), texts[row].as_py())[0]) for row in rows]
+    cleaned = (Analyser().cleaned(titles[row].as_py(), texts[row].as_py()) for row in rows)
+    return [(int(keys[row]), detect(*each)[0]) for row, each in zip(rows, cleaned, strict=True)]

@@ -23,7 +23,7 @@ from commonality_spark.settings.input import InputSettings
 from commonality_spark.store.layout import FORMAT_VERSION
 from commonality_spark.store.manifest import damaged
 from commonality_spark.store.reading import Run, open_run
-from commonality_spark.text.analyser import Analyser
+from commonality_spark.text.analyser import FIRST_REVISION, Analyser
 
 MODEL = "model"
 _DOCUMENT = "model.json"
@@ -94,6 +94,7 @@ class Model:
             document = json.loads(read(_DOCUMENT))
             if document.pop("format_version") != FORMAT_VERSION:
                 raise ValueError("another format version")
+            document["analyser"].setdefault("revision", FIRST_REVISION)
             return decode(Model, document, read)
         except (ValueError, KeyError, TypeError, OSError, pa.ArrowException) as error:
             raise damaged(source, f"its model cannot be read ({error})") from error

@@ -10,7 +10,7 @@ from commonality_spark.errors import InputError
 from commonality_spark.rules.ruleset import Rule, RuleSet, Word
 from commonality_spark.rules.words import folded_forms, terms_of
 from commonality_spark.settings.analysis import LANGUAGES
-from commonality_spark.text.analyser import Analyser
+from commonality_spark.text.analyser import FIRST_REVISION, Analyser
 
 FORMAT_VERSION = 1
 
@@ -73,9 +73,7 @@ def _ruleset(parsed: Any) -> RuleSet:
             f"version {FORMAT_VERSION}. Name a file written by `rules learn`, or upgrade."
         )
     _checked(parsed, _FILE, "the file", ("classes", "rules"))
-    kinds = {item.name: item.type for item in fields(Analyser)}
-    analyser = Analyser(**_checked(parsed.get("analyser", {}), kinds, '"analyser"'))
-    _known(analyser.language, LANGUAGES, '"analyser" has an unknown language')
+    analyser = _analyser(parsed.get("analyser", {}))
 
     classes, parents = tuple(parsed["classes"]), parsed.get("parents", {})
     for name, group in _checked(parents, dict.fromkeys(parents, list[str]), '"parents"').items():
@@ -96,6 +94,17 @@ def _ruleset(parsed: Any) -> RuleSet:
     )
     _check_order(ruleset)
     return ruleset
+
+
+def _analyser(given: Any) -> Analyser:
+    lists = ("title_prefixes", "title_suffixes")
+    kinds = {item.name: list[str] if item.name in lists else item.type for item in fields(Analyser)}
+    values = _checked(given, kinds, '"analyser"')
+    values |= {name: tuple(values.get(name, ())) for name in lists}
+    values.setdefault("revision", FIRST_REVISION)
+    analyser = Analyser(**values)
+    _known(analyser.language, LANGUAGES, '"analyser" has an unknown language')
+    return analyser
 
 
 def _rule(given: Any, place: int, classes: Collection[str], parents: dict[str, Any]) -> Rule:

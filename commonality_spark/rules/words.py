@@ -10,7 +10,8 @@ from commonality_spark.text.analyser import AnalysedText, Analyser
 
 
 def terms_of(analyser: Analyser, texts: Sequence[str]) -> list[list[str]]:
-    text = analyser.analyse(pa.Table.from_pylist([{"title": t} for t in texts], ARTICLE_SCHEMA))
+    titles = pa.Table.from_pylist([{"title": text} for text in texts], ARTICLE_SCHEMA)
+    text = analyser.verbatim().analyse(titles)
     found = text.term_sentences()
     terms = pa.LargeListArray.from_arrays(found.article_term_starts, text.terms.take(found.terms))
     return terms.to_pylist()

@@ -1,16 +1,21 @@
 """Articles into sentences of words, a table at a time."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from importlib.metadata import version
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from commonality_spark.core import ragged
+from commonality_spark.core import ragged, selection
 from commonality_spark.core.sentences import Sentences
+from commonality_spark.text.cleaning import plain_text, plain_title, untagged
 from commonality_spark.text.detection import article_language
 from commonality_spark.text.languages import Language, language_of
+
+# Saved models and rules are applied with the analysis that made them. The first cleaned nothing.
+FIRST_REVISION, REVISION = 1, 2
 
 
 @dataclass(frozen=True)
@@ -25,6 +30,7 @@ class AnalysedText:
     word_term: np.ndarray  # int32, indexes into `terms`
     terms: pa.Array  # distinct
     languages: np.ndarray | None = None  # each article's code, empty for the main language
+    titled: np.ndarray | None = None  # whether each article's first sentence is its title
 
     def term_sentences(self) -> Sentences:
         return self.words.renumber(self.word_term)
@@ -35,28 +41,45 @@ class Analyser:
     language: str = "en"
     detect: bool = False  # analyse an article that is confidently in another language as that
     nouns_only: bool = False  # in Japanese, the one language whose words come tagged
+    revision: int = REVISION
+    title_prefixes: tuple[str, ...] = ()  # the archive's title tags, from `find_title_tags`
+    title_suffixes: tuple[str, ...] = ()
+
+    def verbatim(self) -> "Analyser":
+        """For words and sentences that were cleaned already."""
+        return replace(self, revision=FIRST_REVISION)
+
+    def cleaned(self, title: str | None, text: str | None) -> tuple[str, str]:
+        """The title and the text as they are analysed; either may be empty."""
+        title, text = title or "", text or ""
+        if self.revision == FIRST_REVISION:
+            return "" if title.isspace() else title, text
+        title = plain_title(title)
+        text = plain_text(text, bool(title), self._language(self.language).sentences)
+        return untagged(title, text, *self._tags)
 
     def language_of(self, title: str | None, text: str | None) -> str:
         return article_language(self.language, title, text) if self.detect else self.language
 
     def sentences(self, title: str | None, text: str | None) -> list[str]:
         """The title, if there is one, and then the text's sentences."""
-        return _sentences(language_of(self.language_of(title, text), self.nouns_only), title, text)
+        title, text = self.cleaned(title, text)
+        return _sentences(self._language(self.language_of(title, text)), title, text)
 
     def analyse(self, articles: pa.Table) -> AnalysedText:
         """`articles` has `title`, `text` and `sentences`; the last, where set, is used as given."""
         given = articles["sentences"].combine_chunks()
         has_terms = given.is_valid().to_numpy(zero_copy_only=False)
-        titles, texts = articles["title"].to_pylist(), articles["text"].to_pylist()
+        cleaned = list(map(self.cleaned, *(articles[c].to_pylist() for c in ("title", "text"))))
         rows_by_language: dict[str, list[int]] = {} if len(articles) else {self.language: []}
         for row in np.flatnonzero(~has_terms).tolist():
-            rows_by_language.setdefault(self.language_of(titles[row], texts[row]), []).append(row)
+            rows_by_language.setdefault(self.language_of(*cleaned[row]), []).append(row)
 
         parts, order = [], []
         languages = np.zeros(len(articles), "S4")
         for code, rows in rows_by_language.items():
-            language = language_of(code, self.nouns_only)
-            split = [_sentences(language, titles[row], texts[row]) for row in rows]
+            language = self._language(code)
+            split = [_sentences(language, *cleaned[row]) for row in rows]
             parts.append(_from_text(language, pa.array(split, pa.list_(pa.large_string()))))
             order += rows
             languages[rows] = "" if code == self.language else code
@@ -64,30 +87,49 @@ class Analyser:
             parts.append(_from_terms(given.drop_null()))
             order += np.flatnonzero(has_terms).tolist()
         text = parts[0] if len(parts) == 1 else _merged(parts, np.argsort(order))
-        return replace(text, languages=languages)
+        titled = np.array([bool(title) for title, _ in cleaned], bool) & ~has_terms
+        return replace(text, languages=languages, titled=titled)
 
     def versions(self) -> dict[str, str]:
         """Of the libraries that decide the main language's terms."""
-        names = ["sentencex", *language_of(self.language, self.nouns_only).libraries]
+        names = ["sentencex", *self._language(self.language).libraries]
         return {name: version(name) for name in names + ["pycld2"] * self.detect}
 
+    def _language(self, code: str) -> Language:
+        return language_of(code, self.nouns_only, self.revision > FIRST_REVISION)
 
-def _sentences(language: Language, title: str | None, text: str | None) -> list[str]:
+    @cached_property
+    def _tags(self) -> tuple[frozenset[str], frozenset[str]]:
+        return frozenset(self.title_prefixes), frozenset(self.title_suffixes)
+
+
+def _sentences(language: Language, title: str, text: str) -> list[str]:
     body = language.sentences(text) if text else []
-    return [title, *body] if title and not title.isspace() else body
+    return [title, *body] if title else body
 
 
 def _from_text(language: Language, sentences: pa.ListArray) -> AnalysedText:
     chunks = language.chunks(sentences.flatten())
     encoded = chunks.flatten().dictionary_encode()
-    found = list(map(language.words, encoded.dictionary.to_pylist()))
+    trimmed = _without_punctuation(encoded.dictionary).dictionary_encode()
+    found = list(map(language.words, trimmed.dictionary.to_pylist()))
     chunk_starts = ragged.starts_of(np.fromiter(map(len, found), np.int64, len(found)))
-    word_starts, words = ragged.take(chunk_starts, encoded.indices.to_numpy())
+    word_starts, words = selection.gather(
+        chunk_starts,
+        np.arange(chunk_starts[-1], dtype=np.int32),
+        trimmed.indices.to_numpy()[encoded.indices.to_numpy()],
+    )
     return _numbered(
-        Sentences(_starts(sentences), word_starts[_starts(chunks)], words.astype(np.int32)),
+        Sentences(_starts(sentences), word_starts[_starts(chunks)], words),
         pa.array([written for chunk in found for written, _ in chunk], pa.string()),
         pa.array([term for chunk in found for _, term in chunk], pa.string()),
     )
+
+
+def _without_punctuation(chunks: pa.Array) -> pa.Array:
+    """Half of the distinct chunks are a plain word and a stop, which need no second analysis."""
+    bare = pc.ascii_trim(chunks, '.,;:!?"()')
+    return pc.if_else(pc.ascii_is_alpha(bare), bare, chunks)
 
 
 def _starts(lists: pa.ListArray) -> np.ndarray:

@@ -49,7 +49,7 @@ class SpacedLanguage:
         return [piece for piece in sentencex.segment(self._code, text) if not piece.isspace()]
 
     def chunks(self, sentences: pa.Array) -> pa.ListArray:
-        return pc.utf8_split_whitespace(sentences)
+        return pc.ascii_split_whitespace(sentences)  # faster, and `words` splits at other spaces
 
     def words(self, chunk: str) -> list[tuple[str, str]]:
         if not chunk.isascii():

@@ -1,4 +1,5 @@
 import sys
+import time
 import unicodedata
 
 import pytest
@@ -141,3 +142,22 @@ def test_a_missing_segmenter_gives_the_install_command(monkeypatch, language, mo
     monkeypatch.setitem(sys.modules, module, None)
     with pytest.raises(InputError, match=f"pip install {command}$"):
         Analyser(detect=True).analyse(table_of([TEXTS[language]]))
+
+
+SPLIT = {
+    "ca": ["La Dra. Vila i el Sr. Puig citen la pàg. 3 del pla. ", "És nou. ", "Qui ho sap?"],
+    "da": ["Den 3. marts kom bl.a. Jensen og hr. Holm kl. 12 hjem. ", "Øen sov. ", "Hvem ved?"],
+}
+
+
+@pytest.mark.parametrize("language", SPLIT)
+def test_catalan_and_danish_are_split_rightly_and_as_fast_as_german(language):
+    def seconds(code):
+        Analyser(code).sentences(None, text)
+        started = time.process_time()
+        Analyser(code).sentences(None, f"{text} " * 500)
+        return time.process_time() - started
+
+    text = "".join(SPLIT[language])
+    assert Analyser(language).sentences(None, text) == SPLIT[language]
+    assert seconds(language) < 10 * seconds("de") + 0.02
