@@ -10,7 +10,7 @@ from commonality_spark.ingest.archive import ARTICLE_SCHEMA
 from commonality_spark.ingest.findings import Findings, Place
 from commonality_spark.ingest.rows import Row
 
-_LEDGER = pa.schema(
+_KEYS = pa.schema(
     {
         **{"id": pa.string(), "date": pa.int32(), "made_id": pa.bool_(), "version": pa.int64()},
         **{"length": pa.int32(), "content_hash": pa.uint64(), "other_hash": pa.uint64()},
@@ -23,8 +23,8 @@ _LEDGER = pa.schema(
 @dataclass(frozen=True)
 class Summary:
     key: int  # a hash of its rows: read again after a failure, changed input has no numbers
-    ledger: pa.Table  # a row an article, without its text
-    places: list[Place]  # what the ledger's `place` indexes
+    keys: pa.Table  # a row an article, without its text
+    places: list[Place]  # what the `place` of the keys indexes
     findings: Findings
 
 
@@ -59,10 +59,8 @@ class ChunkBuilder:
             if column.name != "number"
         }
         values |= {"place": tuple(self._place_indexes), "row": tuple(self._numbers)}
-        ledger = pa.table(
-            [pa.array(values.get(f.name, ()), f.type) for f in _LEDGER], _LEDGER.names
-        )
-        identity = [np.asarray(ledger[name]).tobytes() for name in ("content_hash", "other_hash")]
+        keys = pa.table([pa.array(values.get(f.name, ()), f.type) for f in _KEYS], _KEYS.names)
+        identity = [np.asarray(keys[name]).tobytes() for name in ("content_hash", "other_hash")]
         position = repr((self._places, self._numbers[:1])).encode(errors="replace")
         key = xxh3_128_intdigest(b"".join([*identity, position]))
-        return Chunk(pa.table(columns), Summary(key, ledger, list(self._places), self.findings))
+        return Chunk(pa.table(columns), Summary(key, keys, list(self._places), self.findings))

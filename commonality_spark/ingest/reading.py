@@ -12,11 +12,11 @@ from commonality_spark.engine import frames
 from commonality_spark.engine.blocks import Blocks
 from commonality_spark.engine.engine import Engine
 from commonality_spark.errors import InputError
-from commonality_spark.ingest import balance, sources, verdict
+from commonality_spark.ingest import balance, sources, validation
 from commonality_spark.ingest.archive import Archive
 from commonality_spark.ingest.chunk import Chunk, Summary
 from commonality_spark.ingest.findings import Findings
-from commonality_spark.ingest.ledger import Ledger, check_ids, ledger_of
+from commonality_spark.ingest.id_deduplication import RowKeys, check_ids, deduplicate
 from commonality_spark.ingest.listing import Listing, list_inputs
 from commonality_spark.ingest.parsing import parse
 from commonality_spark.ingest.window import Window
@@ -78,30 +78,30 @@ def _read(
     findings = Findings()
     for summary in summaries:
         findings.add(summary.findings)
-    verdict.check_readable(findings, listing, settings)
-    ledger = ledger_of(summaries)
-    columns = verdict.columns_used(findings)
-    if len(ledger.rows):
-        verdict.check_named_columns(findings, settings)
-        check_ids(ledger, columns.get("id", "id"), settings)
+    validation.check_readable(findings, listing, settings)
+    keys = deduplicate(summaries)
+    columns = validation.columns_used(findings)
+    if len(keys.rows):
+        validation.check_named_columns(findings, settings)
+        check_ids(keys, columns.get("id", "id"), settings)
 
-    days = ledger.rows["date"].fill_null(NO_DAY).to_numpy()[ledger.by_number]
-    rejects = verdict.reject_table(findings, ledger)
+    days = keys.rows["date"].fill_null(NO_DAY).to_numpy()[keys.by_number]
+    rejects = validation.reject_table(findings, keys)
     undated = int((days == NO_DAY).sum()) if window else 0
     return Archive(
-        articles=_numbered_blocks(engine, chunks, summaries, ledger),
-        ids=ledger.rows["id"].take(ledger.by_number).combine_chunks(),
+        articles=_numbered_blocks(engine, chunks, summaries, keys),
+        ids=keys.rows["id"].take(keys.by_number).combine_chunks(),
         days=days,
         rejects=engine.distribute([rejects]),
         rejected=len(rejects),
         columns=columns,
-        notes=tuple(verdict.notes(findings, listing, undated)),
+        notes=tuple(validation.notes(findings, listing, undated)),
         outside=findings.counts["before"] + findings.counts["after"],
     )
 
 
 @dataclass(frozen=True)
-class _Fate:
+class _ChunkNumbering:
     """What becomes of a chunk's rows."""
 
     numbers: np.ndarray  # -1 for a dropped row
@@ -110,49 +110,55 @@ class _Fate:
 
 
 def _numbered_blocks(
-    engine: Engine, chunks: Blocks[Chunk], summaries: list[Summary], ledger: Ledger
+    engine: Engine, chunks: Blocks[Chunk], summaries: list[Summary], keys: RowKeys
 ) -> Blocks[pa.Table]:
-    numbers = ledger.numbers()
+    numbers = keys.numbers()
     kept = numbers >= 0
-    sizes = ledger.column("size").astype(np.int64) * kept
-    spans = np.split(np.arange(len(kept)), np.cumsum([len(part.ledger) for part in summaries])[:-1])
+    sizes = keys.column("size").astype(np.int64) * kept
+    spans = np.split(np.arange(len(kept)), np.cumsum([len(part.keys) for part in summaries])[:-1])
     chunk_sizes = [int(sizes[span].sum()) for span in spans]
     in_place = len(summaries) == len(chunks) and balance.is_balanced(chunk_sizes, engine.cores)
 
     targets = np.zeros(len(kept), np.int32)
     if not in_place and kept.any():
         targets[kept] = balance.even_targets(sizes[kept], engine.cores)
-    fates = engine.share(
+    numberings = engine.share(
         {
-            summary.key: _Fate(
+            summary.key: _ChunkNumbering(
                 numbers[span],
-                ledger.rows["id"].take(span).combine_chunks() if ledger.renamed else None,
+                keys.rows["id"].take(span).combine_chunks() if keys.renamed else None,
                 None if in_place else targets[span][kept[span]],
             )
             for summary, span in zip(summaries, spans, strict=True)
         }
     )
     if in_place:
-        return chunks.map(_numbered, fates)  # next to free, so the text is not cached again
-    return chunks.exchange(_split, int(targets.max(initial=0)) + 1, fates).map(_joined).keep()
+        return chunks.map(_numbered, numberings)  # next to free, so the text is not cached again
+    return chunks.exchange(_split, int(targets.max(initial=0)) + 1, numberings).map(_joined).keep()
 
 
 def _summary(chunk: Chunk) -> Summary:
     return chunk.summary
 
 
-def _numbered(chunk: Chunk, fates: dict[int, _Fate]) -> pa.Table:
-    if (fate := fates.get(chunk.summary.key)) is None:
+def _numbered(chunk: Chunk, numberings: dict[int, _ChunkNumbering]) -> pa.Table:
+    if (numbering := numberings.get(chunk.summary.key)) is None:
         raise InputError("The input changed during the run. Run again once it is at rest.")
-    articles = chunk.articles if fate.ids is None else chunk.articles.set_column(0, "id", fate.ids)
-    articles = articles.add_column(0, "number", pa.array(fate.numbers))
-    kept = fate.numbers >= 0
+    articles = (
+        chunk.articles
+        if numbering.ids is None
+        else chunk.articles.set_column(0, "id", numbering.ids)
+    )
+    articles = articles.add_column(0, "number", pa.array(numbering.numbers))
+    kept = numbering.numbers >= 0
     return articles if kept.all() else articles.filter(kept)
 
 
-def _split(chunk: Chunk, count: int, fates: dict[int, _Fate]) -> list[pa.Table | None]:
-    articles = _numbered(chunk, fates)
-    targets = fates[chunk.summary.key].targets
+def _split(
+    chunk: Chunk, count: int, numberings: dict[int, _ChunkNumbering]
+) -> list[pa.Table | None]:
+    articles = _numbered(chunk, numberings)
+    targets = numberings[chunk.summary.key].targets
     assert targets is not None
     present = set(np.unique(targets).tolist()) or {0}  # so that no articles still have a schema
     return [

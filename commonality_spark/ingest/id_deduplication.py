@@ -21,10 +21,10 @@ _FEW_UNRELATED = 10
 
 
 @dataclass(frozen=True)
-class Ledger:
+class RowKeys:
     """Every readable row, in the order of the chunks."""
 
-    rows: pa.Table  # the chunks' ledgers, with final ids and `place` indexing `places`
+    rows: pa.Table  # the chunks' keys, with final ids and `place` indexing `places`
     places: list[Place]
     renamed: bool  # whether any id differs from the chunk's
     by_number: np.ndarray  # the kept rows
@@ -45,12 +45,12 @@ class Ledger:
         return values[self.dropped] == values[self.kept_instead]
 
 
-def ledger_of(summaries: Sequence[Summary]) -> Ledger:
+def deduplicate(summaries: Sequence[Summary]) -> RowKeys:
     places: list[Place] = []
     parts = []
     for summary in summaries:
-        shifted = summary.ledger["place"].to_numpy() + len(places)
-        parts.append(summary.ledger.drop_columns("place").append_column("place", pa.array(shifted)))
+        shifted = summary.keys["place"].to_numpy() + len(places)
+        parts.append(summary.keys.drop_columns("place").append_column("place", pa.array(shifted)))
         places += summary.places
     rows = pa.concat_tables(parts).combine_chunks()
 
@@ -65,7 +65,7 @@ def ledger_of(summaries: Sequence[Summary]) -> Ledger:
         rows = rows.drop_columns("id").append_column("id", ids)
         order, leader = _grouped(rows)
     leads = leader == np.arange(len(rows))
-    return Ledger(rows, places, copies.any(), order[leads], order[~leads], order[leader[~leads]])
+    return RowKeys(rows, places, copies.any(), order[leads], order[~leads], order[leader[~leads]])
 
 
 def _grouped(rows: pa.Table) -> tuple[np.ndarray, np.ndarray]:
@@ -77,20 +77,20 @@ def _grouped(rows: pa.Table) -> tuple[np.ndarray, np.ndarray]:
     return order, np.maximum.accumulate(np.where(leads, np.arange(len(rows)), 0))
 
 
-def check_ids(ledger: Ledger, column: str, settings: InputSettings) -> None:
+def check_ids(keys: RowKeys, column: str, settings: InputSettings) -> None:
     """A feed may deliver every article many times, edited; but not as another article."""
-    titled = ledger.column("title_hash")[ledger.dropped] != 0
-    related = ledger.same_as_kept("opening_hash") | (titled & ledger.same_as_kept("title_hash"))
-    unrelated = len(np.unique(ledger.column("content_hash")[ledger.dropped[~related]]))
-    share = unrelated / max(1, unrelated + len(ledger.by_number))
+    titled = keys.column("title_hash")[keys.dropped] != 0
+    related = keys.same_as_kept("opening_hash") | (titled & keys.same_as_kept("title_hash"))
+    unrelated = len(np.unique(keys.column("content_hash")[keys.dropped[~related]]))
+    share = unrelated / max(1, unrelated + len(keys.by_number))
     named = settings.id_column != AUTO
-    one_value = len(ledger.by_number) == 1 and unrelated >= 4
+    one_value = len(keys.by_number) == 1 and unrelated >= 4
     if not one_value and (unrelated < _FEW_UNRELATED or share <= (0.75 if named else 0.25)):
         return
-    example = ledger.rows["id"][int(ledger.dropped[~related][0])].as_py()
+    example = keys.rows["id"][int(keys.dropped[~related][0])].as_py()
     insist = f" If they are rewrites, pass --id-column {column}." if share <= 0.75 else ""
     raise InputError(
-        f'The column "{column}" is not an id: {unrelated:,} of {len(ledger.rows):,} rows share a'
+        f'The column "{column}" is not an id: {unrelated:,} of {len(keys.rows):,} rows share a'
         f' value, such as "{example[:60]}", with an unrelated article, and would be dropped. Pass'
         f" --id-column with another column, or --id-column none to have ids made.{insist}"
     )

@@ -12,7 +12,7 @@ from commonality_spark.ingest import columns
 from commonality_spark.ingest.archive import REJECT_SCHEMA
 from commonality_spark.ingest.findings import Findings, Place, Rejection
 from commonality_spark.ingest.formats.piece import UNREADABLE
-from commonality_spark.ingest.ledger import Ledger
+from commonality_spark.ingest.id_deduplication import RowKeys
 from commonality_spark.ingest.listing import ONE_ARTICLE_FORMATS, Listing, printable
 from commonality_spark.settings.input import AUTO, NO_COLUMN, InputSettings
 from commonality_spark.text.display import counted
@@ -74,22 +74,22 @@ def columns_used(findings: Findings) -> dict[str, str]:
     return {role: ", ".join(found) for role, found in names.items() if found}
 
 
-def reject_table(findings: Findings, ledger: Ledger) -> pa.Table:
+def reject_table(findings: Findings, keys: RowKeys) -> pa.Table:
     before = _rows_before(findings)
     unread = [
         {**vars(found), "file": printable(found.place[0]), "row": before[found.place] + found.row}
         for found in findings.rejections
     ]
-    files = pa.array([printable(uri) for uri, _ in ledger.places], pa.string())
-    place = ledger.column("place")
-    row = np.array([before[at] for at in ledger.places], np.int64)[place] + ledger.column("row")
-    repeated = ledger.same_as_kept("content_hash") & ledger.same_as_kept("other_hash")
-    kept_row = pa.array(row[ledger.kept_instead]).cast(pa.string())
-    kept_file = files.take(place[ledger.kept_instead])
+    files = pa.array([printable(uri) for uri, _ in keys.places], pa.string())
+    place = keys.column("place")
+    row = np.array([before[at] for at in keys.places], np.int64)[place] + keys.column("row")
+    repeated = keys.same_as_kept("content_hash") & keys.same_as_kept("other_hash")
+    kept_row = pa.array(row[keys.kept_instead]).cast(pa.string())
+    kept_file = files.take(place[keys.kept_instead])
     dropped = [
-        files.take(place[ledger.dropped]),
-        row[ledger.dropped],
-        ledger.rows["id"].take(ledger.dropped),
+        files.take(place[keys.dropped]),
+        row[keys.dropped],
+        keys.rows["id"].take(keys.dropped),
         pa.array(["superseded", "repeated"]).take(repeated.astype(np.int8)),
         pc.binary_join_element_wise("kept instead: ", kept_file, ", row ", kept_row, ""),
         pa.nulls(len(repeated), pa.string()),
