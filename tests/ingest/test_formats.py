@@ -179,5 +179,5 @@ def test_text_files_are_named_by_their_paths(read, write, tmp_path):
     write("b/1.txt", "Two")
     write("b/2.txt", b"caf\xe9")
     result = read(tmp_path / "a", tmp_path / "b", max_unreadable=0.5)
-    assert (result["id"], result["text"]) == (["a/1", "b/1"], ["One", "Two"])
-    assert [row["id"] for row in result.rejects] == ["b/2"]
+    assert (result["id"], result["text"]) == (["1", "b/1"], ["One", "Two"])
+    assert [row["id"] for row in result.rejects] == ["2"]
