@@ -24,8 +24,6 @@ def spark_job(args: argparse.Namespace, kind: str = "run") -> Iterator[Engine]:
     if out is not None:
         files = files_of(args, out)
         check_output(files, out, kind, args.overwrite)
-        if args.overwrite and files.list(out):
-            refuse_inside_input(args, out)
     yield engine_of(args)
 
 
@@ -57,13 +55,9 @@ def is_on_own_disk(args: argparse.Namespace, uri: str) -> bool:
     return scheme_of(uri) == "file" or (embedded and not scheme_of(uri))
 
 
-def refuse_inside_input(args: argparse.Namespace, results: str) -> None:
+def refuse_input_as_store(args: argparse.Namespace) -> None:
     def place(uri: str) -> str:
-        return f"{uri.rstrip('/') if scheme_of(uri) else local_path(uri).resolve()}/"
+        return uri.rstrip("/") if scheme_of(uri) else str(local_path(uri).resolve())
 
-    for uri in args.inputs:
-        if place(results).startswith(place(uri)):
-            raise InputError(
-                f"{results} is inside the input {uri}, so its results would be read as articles. "
-                "Keep the results in another folder."
-            )
+    if place(args.store) in map(place, args.inputs):
+        raise InputError(f"{args.store} is both an input and the store. Give --store a new folder.")

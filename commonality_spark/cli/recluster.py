@@ -34,7 +34,7 @@ def run(args: argparse.Namespace) -> dict[str, Any]:
     settings = options.settings_from(args)
     options.warn_of_idle_sections(settings, {})
     job.check_local_inputs(args)
-    job.refuse_inside_input(args, args.store)
+    job.refuse_input_as_store(args)
     store = Store(job.files_of(args, args.store), args.store)
     plan = plan_run(store, settings, args.force, args.dry_run)
     is_local = all(job.is_on_own_disk(args, uri) for uri in args.inputs)

@@ -3,14 +3,17 @@
 import hashlib
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from os.path import commonprefix
 from typing import TYPE_CHECKING
 
-from commonality_spark.engine.files import Entry, Files, LocalFiles, files_for, is_local
+from commonality_spark.engine.files import Entry, Files, LocalFiles, files_for, is_local, join
 from commonality_spark.errors import InputError
+from commonality_spark.ingest.side_files import OWN_RESULTS, own_file_kind, side_files
+from commonality_spark.ingest.table_formats import refuse_table_files
 from commonality_spark.ingest.window import Window
 from commonality_spark.settings.input import AUTO, FORMATS, InputSettings
+from commonality_spark.store.own_files import CSV_EXPORT
 
 if TYPE_CHECKING:
     from commonality_spark.engine.engine import Engine
@@ -24,6 +27,8 @@ _FORMATS = {name: name for name in FORMATS} | {
 _COMPRESSIONS = {"gz": "gzip", "bz2": "bz2", "xz": "xz", "zst": "zstd", "lz4": "lz4"}
 _MARKER = re.compile(r"_SUCCESS|_(common_)?metadata|_(started|committed)_\d+|\..*\.crc|\.DS_Store")
 _WILDCARD = re.compile(r"[*?\[{]")
+_MANY_PAGES = 10  # more than a README, a licence and their like
+_MOST_REMOTE_LOOKS = 100  # each is a request from the driver
 
 
 @dataclass(frozen=True)
@@ -35,6 +40,7 @@ class InputFile:
     modified: int = 0
     name: str = ""  # its path from the folder common to all inputs, less the extensions
     local: bool = False
+    id: str = ""  # of a file that is one article
 
     @property
     def folder(self) -> str:
@@ -45,10 +51,10 @@ class InputFile:
 class Listing:
     files: list[InputFile] = field(default_factory=list)
     tables: list[str] = field(default_factory=list)
-    skipped: dict[str, list[str]] = field(default_factory=dict)  # URIs by why
+    skipped: dict[str, dict[str, None]] = field(default_factory=dict)  # URIs by why
 
     def skip(self, uri: str, why: str) -> None:
-        self.skipped.setdefault(why, []).append(printable(uri))
+        self.skipped.setdefault(why, {})[printable(uri)] = None
 
 
 def printable(text: str) -> str:
@@ -83,15 +89,30 @@ def list_inputs(
         matches = {uri: _matches(files, uri) for uri, files in systems.items()}
         roots = [match.root.rstrip("/").split("/") for match in matches.values()]
         root = "/".join(commonprefix(roots)) + "/"  # noqa: RUF071 - of lists, by name
-        found = {
-            file.uri: file
-            for uri, match in matches.items()
-            for file in _Walk(systems[uri], root, settings, window, listing).files_of(match)
-        }
+        found: dict[str, InputFile] = {}
+        ids: set[str] = set()
+        for uri, match in matches.items():
+            files = _Walk(systems[uri], root, settings, window, listing).files_of(match)
+            added = [
+                _with_free_id(file, match.root, ids) for file in files if file.uri not in found
+            ]
+            found |= {file.uri: file for file in added}
+            ids.update(file.id for file in added if file.id)
     except OSError as error:
         raise InputError(f"The input cannot be listed: {error}.") from None
     listing.files = [found[uri] for uri in sorted(found)]
     return listing
+
+
+def _with_free_id(file: InputFile, root: str, taken: set[str]) -> InputFile:
+    """Named from its own input, so that adding another changes no id."""
+    if file.format not in ONE_ARTICLE_FORMATS:
+        return file
+    id = _extension(_extension(file.uri.removeprefix(root), _COMPRESSIONS)[1], _FORMATS)[1]
+    id, above = printable(id.lstrip("/")), printable(root).split("/")
+    while id in taken and above:
+        id = f"{above.pop()}/{id}"
+    return replace(file, id=id)
 
 
 @dataclass(frozen=True)
@@ -122,17 +143,39 @@ class _Walk:
     settings: InputSettings
     window: Window | None
     listing: Listing
+    side_files: dict[str, dict[str, str]] = field(default_factory=dict)  # by folder
 
     def files_of(self, match: _Match) -> list[InputFile]:
         if match.named:
-            return self._named(match.entries[0])
-        found = [file for entry in match.entries for file in self._below(entry, match.root)]
-        if all(file.format in ONE_ARTICLE_FORMATS for file in found):
+            found = self._named(match.entries[0])
+        else:
+            found = [file for entry in match.entries for file in self._below(entry, match.root)]
+        columnar = (file.uri for file in found if file.format in ("parquet", "orc"))
+        refuse_table_files(self.files, columnar)
+        return self._without_notes(self._without_own_files(found, match.named))
+
+    def _without_own_files(self, found: list[InputFile], named: bool) -> list[InputFile]:
+        suspects = [file for file in found if file.format in ("json", "csv")]
+        if len(suspects) > _MOST_REMOTE_LOOKS and not suspects[0].local:
             return found
-        for file in found:
-            if file.format in ONE_ARTICLE_FORMATS:  # a README is no article
-                self.listing.skip(file.uri, "text or HTML among data files")
-        return [file for file in found if file.format not in ONE_ARTICLE_FORMATS]
+        meant = (None, CSV_EXPORT) if named else (None,)
+        own = [file.uri for file in suspects if own_file_kind(self.files, file.uri) not in meant]
+        return self._without(found, own, OWN_RESULTS)
+
+    def _without_notes(self, found: list[InputFile]) -> list[InputFile]:
+        """A README among data files is no article, but one stray data file hides no archive."""
+        pages = [file for file in found if file.format in ONE_ARTICLE_FORMATS]
+        data_bytes = sum(file.size for file in found if file.format not in ONE_ARTICLE_FORMATS)
+        is_archive = len(pages) >= _MANY_PAGES and sum(file.size for file in pages) > data_bytes
+        if is_archive or not data_bytes:
+            return found
+        return self._without(found, [file.uri for file in pages], "text or HTML among data files")
+
+    def _without(self, found: list[InputFile], uris: list[str], why: str) -> list[InputFile]:
+        for uri in uris:
+            self.listing.skip(uri, why)
+        skipped = set(uris)
+        return [file for file in found if file.uri not in skipped]
 
     def _named(self, entry: Entry) -> list[InputFile]:
         if self._file(entry) is None:
@@ -147,18 +190,18 @@ class _Walk:
         inside = entry.uri.removeprefix(given).split("/")
         path = entry.uri.removeprefix(self.root)
         folder = path if entry.is_dir else path.rpartition("/")[0]
-        if entry.name == "_delta_log":
-            raise InputError(
-                f"{given} is a Delta table, whose files include deleted rows. Read it through"
-                f" the catalogue, as {TABLE_PREFIX}NAME."
-            )
-        if any(name.startswith((".", "_")) and "=" not in name for name in inside):
+        if side_file := self._side_file(entry.uri, given):
+            self.listing.skip(*side_file)
+        elif any(name.startswith((".", "_")) and "=" not in name for name in inside):
             if not _MARKER.fullmatch(entry.name):
                 self.listing.skip(entry.uri, "named _* or .*")
         elif self.window and f"{entry.uri}/" != self.root and not self.window.may_reach(folder):
             self.listing.skip(entry.uri, "outside the window")
         elif entry.is_dir:
-            for child in self.files.entries(entry.uri):
+            children = self.files.entries(entry.uri)
+            names = {child.name for child in children}
+            self.side_files[entry.uri] = side_files(self.files, entry.uri, names)
+            for child in children:
                 yield from self._below(child, given)
         elif (file := self._file(entry)) is None:
             self.listing.skip(entry.uri, "of no known format")
@@ -166,6 +209,18 @@ class _Walk:
             self.listing.skip(entry.uri, "empty")
         else:
             yield file
+
+    def _side_file(self, uri: str, given: str) -> tuple[str, str] | None:
+        """The path to skip, and why. A glob may have matched something deep inside it."""
+        folder = given
+        for name in filter(None, uri.removeprefix(given).split("/")):
+            if folder not in self.side_files:
+                names = set(self.files.list(folder))
+                self.side_files[folder] = side_files(self.files, folder, names)
+            if why := self.side_files[folder].get(name):
+                return join(folder, name), why
+            folder = join(folder, name)
+        return None
 
     def _file(self, entry: Entry) -> InputFile | None:
         name = printable(entry.uri.removeprefix(self.root))

@@ -109,7 +109,7 @@ def _rows_before(findings: Findings) -> dict[Place, int]:
 
 def notes(findings: Findings, listing: Listing, undated_in_window: int) -> Iterator[str]:
     for why, uris in listing.skipped.items():
-        shown = ", ".join(uris[:3]) + (", ..." if len(uris) > 3 else "")
+        shown = ", ".join(list(uris)[:3]) + (", ..." if len(uris) > 3 else "")
         yield f"Skipped {counted(len(uris), 'path')} {why}: {shown}"
     yield from sorted(findings.doubts)
     if count := findings.counts["bad_date"]:

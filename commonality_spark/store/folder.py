@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from commonality_spark.engine.files import Files, join
 from commonality_spark.errors import InputError
 from commonality_spark.store.layout import FORMAT_VERSION, MANIFEST, STAGING
-from commonality_spark.store.manifest import parse_manifest
+from commonality_spark.store.manifest import parse_manifest, top_names
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -155,8 +155,8 @@ def _move_into_place(folder: Folder, uri: str) -> None:
         files.replace(join(uri, MANIFEST), join(replaced, MANIFEST))
     # A job that was stopped halfway leaves parts of its own result and of the one before.
     manifests = [path for path in files.sizes(replaced) if path.endswith(MANIFEST)]
-    names = _top_names(folder.manifest)
-    stale = names.union(*(_top_names(_manifest_at(files, replaced, at) or {}) for at in manifests))
+    names = top_names(folder.manifest)
+    stale = names.union(*(top_names(_manifest_at(files, replaced, at) or {}) for at in manifests))
     for name in stale & set(files.list(uri)):
         files.replace(join(uri, name), join(replaced, name))
     for name in [*sorted(names), MANIFEST]:
@@ -186,7 +186,3 @@ def _interrupted(files: Files, uri: str) -> bool:
 def _manifest_at(files: Files, uri: str, *names: str) -> dict[str, Any] | None:
     path = join(uri, *names)
     return parse_manifest(files.read_bytes(path)) if files.exists(path) else None
-
-
-def _top_names(manifest: dict[str, Any]) -> set[str]:
-    return {path.partition("/")[0] for path in manifest.get("files", ())}

@@ -24,6 +24,11 @@ def parse_manifest(data: bytes) -> dict[str, Any] | None:
     return manifest if is_ours else None
 
 
+def top_names(manifest: dict[str, Any]) -> set[str]:
+    """The result's own files and folders, as against what a user put beside them."""
+    return {path.partition("/")[0] for path in manifest.get("files", ())}
+
+
 def read_manifest(files: Readable, uri: str) -> dict[str, Any]:
     if not files.exists(join(uri, MANIFEST)):
         raise damaged(uri, f"it has no {MANIFEST}")

@@ -17,12 +17,12 @@ _PROSE_BYTES = 50  # a menu's or a caption's line is shorter, or has no full sto
 
 def read_text(piece: Piece, settings: InputSettings) -> Records:
     with piece.open_text(settings) as stream:
-        yield 1, {"id": piece.file.name, "text": stream.read()}
+        yield 1, {"id": piece.file.id, "text": stream.read()}
 
 
 def read_html(piece: Piece, settings: InputSettings) -> Records:
     with piece.open() as stream:
-        yield 1, _page(stream.read(), None, {"id": piece.file.name}, settings)
+        yield 1, _page(stream.read(), None, {"id": piece.file.id}, settings)
 
 
 def read_warc(piece: Piece, settings: InputSettings) -> Records:
