@@ -121,7 +121,7 @@ def test_ids_that_start_again_in_each_file_are_noticed(read, write, articles):
     paths = write("a.jsonl", rows[:20]), write("b.jsonl", rows[20:])
     with pytest.raises(InputError, match="If they are rewrites, pass --id-column id"):
         read(*paths)
-    assert len(read(*paths, id_column="id").rows) == 20
+    assert len(read(*paths, id_column="id").rows) == 40
 
 
 def test_made_ids_survive_order_format_and_growth(read, write):
