@@ -1,11 +1,15 @@
 """Articles as a task leaves them, each chunk with a summary that the driver may hold."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate, pairwise
+from typing import TypeVar
 
 import numpy as np
 import pyarrow as pa
 from xxhash import xxh3_128_intdigest
 
+from commonality_spark.errors import InputError
 from commonality_spark.ingest.archive import ARTICLE_SCHEMA
 from commonality_spark.ingest.findings import Findings, Place
 from commonality_spark.ingest.rows import Row
@@ -15,9 +19,11 @@ _KEYS = pa.schema(
         **{"id": pa.string(), "date": pa.int32(), "made_id": pa.bool_(), "version": pa.int64()},
         **{"length": pa.int32(), "content_hash": pa.uint64(), "other_hash": pa.uint64()},
         **{"title_hash": pa.uint32(), "opening_hash": pa.uint32(), "size": pa.int32()},
-        **{"place": pa.int32(), "row": pa.int64()},
+        **{"url_hash": pa.uint64(), "outside": pa.bool_(), "place": pa.int32(), "row": pa.int64()},
     }
 )
+_OUTSIDE = pa.schema({"id": pa.string(), "version": pa.int64()})
+Value = TypeVar("Value")
 
 
 @dataclass(frozen=True)
@@ -26,12 +32,25 @@ class Summary:
     keys: pa.Table  # a row an article, without its text
     places: list[Place]  # what the `place` of the keys indexes
     findings: Findings
+    outside: pa.Table  # the id and version of the rows left out for the window
 
 
 @dataclass(frozen=True)
 class Chunk:
     articles: pa.Table  # not yet numbered
     summary: Summary
+
+    def look_up(self, by_key: dict[int, Value]) -> Value:
+        """What the driver decided about this chunk."""
+        if self.summary.key not in by_key:
+            raise InputError("The input changed during the run. Run again once it is at rest.")
+        return by_key[self.summary.key]
+
+
+def spans_of(summaries: Sequence[Summary]) -> list[slice]:
+    """Where each chunk's rows are among all."""
+    edges = accumulate((len(summary.keys) for summary in summaries), initial=0)
+    return [slice(start, end) for start, end in pairwise(edges)]
 
 
 class ChunkBuilder:
@@ -43,6 +62,11 @@ class ChunkBuilder:
         self._numbers: list[int] = []
         self._place_indexes: list[int] = []
         self._places: dict[Place, int] = {}
+        self._outside: list[tuple[str, int]] = []
+
+    def leave_out(self, row: Row) -> None:
+        if not row.made_id:
+            self._outside.append((row.id, row.version))
 
     def add(self, row: Row, place: Place, number: int) -> None:
         self.size += row.size
@@ -63,4 +87,7 @@ class ChunkBuilder:
         identity = [np.asarray(keys[name]).tobytes() for name in ("content_hash", "other_hash")]
         position = repr((self._places, self._numbers[:1])).encode(errors="replace")
         key = xxh3_128_intdigest(b"".join([*identity, position]))
-        return Chunk(pa.table(columns), Summary(key, keys, list(self._places), self.findings))
+        ids, versions = ([row[index] for row in self._outside] for index in (0, 1))
+        outside = pa.table([ids, versions], schema=_OUTSIDE)
+        summary = Summary(key, keys, list(self._places), self.findings, outside)
+        return Chunk(pa.table(columns), summary)

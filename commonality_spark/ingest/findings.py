@@ -21,8 +21,9 @@ class Findings:
     rejections: list[Rejection] = field(default_factory=list)
     rows: Counter[Place] = field(default_factory=Counter)  # blank ones too, to number the next
     read: Counter[str] = field(default_factory=Counter)  # rows that are not blank, by file
-    counts: Counter[str] = field(default_factory=Counter)  # "before", "after", "bad_date"
+    counts: Counter[str] = field(default_factory=Counter)  # "before", "after", "bad_date", "bad_id"
     bad_dates: set[str] = field(default_factory=set)  # a few examples
+    bad_ids: set[str] = field(default_factory=set)
     columns: set[tuple[str, str]] = field(default_factory=set)  # role and name
     doubts: set[str] = field(default_factory=set)
     names: dict[str, None] = field(default_factory=dict)  # every column seen, in order

@@ -37,17 +37,24 @@ _READERS: dict[str, Callable[[Piece, InputSettings], Records]] = {
 
 
 def parse(
-    pieces: Iterable[Piece], settings: InputSettings, window: Window | None
+    pieces: Iterable[Piece],
+    settings: InputSettings,
+    window: Window | None,
+    contested: frozenset[str],
 ) -> Iterator[Chunk]:
-    """One chunk, unless the pieces hold more than CHUNK_BYTES."""
-    parser = _Parser(settings, window or Window())
+    """One chunk, unless the pieces hold more than CHUNK_BYTES.
+
+    Rows with a `contested` id are held even outside the window, to compare with those inside.
+    """
+    parser = _Parser(settings, window or Window(), contested)
     for piece in pieces:
         yield from parser.read(piece)
     yield parser.builder.chunk()
 
 
 class _Parser:
-    def __init__(self, settings: InputSettings, window: Window) -> None:
+    def __init__(self, settings: InputSettings, window: Window, contested: frozenset[str]) -> None:
+        self.contested = contested
         self.settings = settings
         self.first_day = day_number(window.first) if window.first else -np.inf
         self.last_day = day_number(window.last) if window.last else np.inf
@@ -63,6 +70,7 @@ class _Parser:
         place = (uri, piece.start)
         from_folder, folder_day = self._from_folder(piece.file.folder)
         layouts: dict[tuple[str, ...], Layout] = {}
+        typed = piece.file.format not in ("csv", "tsv")
         number = read = 0
         for number, record in self._records(piece):
             if record is None:
@@ -76,7 +84,9 @@ class _Parser:
             if (layout := layouts.get(names := tuple(record))) is None:
                 layout = layouts[names] = self._layout(piece, record)
             try:
-                self._accept(place, number, row_of(record, layout, self.settings, folder_day))
+                self._accept(
+                    place, number, row_of(record, layout, self.settings, folder_day, typed)
+                )
             except BadRow as problem:
                 problem.excerpt = str({name: _cut(value) for name, value in record.items()})
                 self._reject(place, number, record.get(layout.found.get("id", "")), problem)
@@ -140,12 +150,21 @@ class _Parser:
     def _accept(self, place: Place, number: int, row: Row) -> None:
         if row.date is not None and not self.first_day <= row.date <= self.last_day:
             self.findings.counts["before" if row.date < self.first_day else "after"] += 1
+            if row.id in self.contested:
+                self.builder.add(row._replace(outside=True), place, number)
+            else:
+                self.builder.leave_out(row)
             return
         if row.bad_date:
-            self.findings.counts["bad_date"] += 1
-            if len(self.findings.bad_dates) < 3:
-                self.findings.bad_dates.add(_brief(row.bad_date)[:40])
+            self._count("bad_date", self.findings.bad_dates, row.bad_date)
+        if row.bad_id:
+            self._count("bad_id", self.findings.bad_ids, row.bad_id)
         self.builder.add(row, place, number)
+
+    def _count(self, fault: str, examples: set[str], value: str) -> None:
+        self.findings.counts[fault] += 1
+        if len(examples) < 3:
+            examples.add(_brief(value)[:40])
 
     def _reject(self, place: Place, number: int, id: Any, problem: BadRow) -> None:
         name = _brief(short_text(id) or "") or None

@@ -14,11 +14,19 @@ from commonality_spark.engine.engine import Engine
 from commonality_spark.errors import InputError
 from commonality_spark.ingest import balance, sources, validation
 from commonality_spark.ingest.archive import Archive
-from commonality_spark.ingest.chunk import Chunk, Summary
+from commonality_spark.ingest.chunk import Chunk, Summary, spans_of
 from commonality_spark.ingest.findings import Findings
-from commonality_spark.ingest.id_deduplication import RowKeys, check_ids, deduplicate
+from commonality_spark.ingest.id_deduplication import (
+    RowKeys,
+    check_ids,
+    deduplicate,
+    id_notes,
+    ids_newer_outside,
+    separate_articles,
+)
 from commonality_spark.ingest.listing import Listing, list_inputs
 from commonality_spark.ingest.parsing import parse
+from commonality_spark.ingest.versions import newest_versions
 from commonality_spark.ingest.window import Window
 from commonality_spark.settings.input import InputSettings
 
@@ -69,21 +77,22 @@ def _read(
     listing: Listing,
     window: Window | None = None,
 ) -> Archive:
-    parsed = [source.flat_map(parse, settings, window) for source in pieces if len(source)]
-    chunks = frames.union(
-        parsed or [engine.distribute([[]]).flat_map(parse, settings, None)]
-    ).keep()
-    summaries = chunks.map(_summary).collect()
+    chunks, summaries = _parsed(engine, pieces, settings, window, frozenset())
+    if contested := ids_newer_outside(summaries):
+        # Rare enough to read twice for, rather than hold the text of all that the window drops.
+        chunks.release()
+        chunks, summaries = _parsed(engine, pieces, settings, window, contested)
 
     findings = Findings()
     for summary in summaries:
         findings.add(summary.findings)
     validation.check_readable(findings, listing, settings)
-    keys = deduplicate(summaries)
+    by_given_id = deduplicate(summaries)
     columns = validation.columns_used(findings)
-    if len(keys.rows):
+    if len(by_given_id.order):
         validation.check_named_columns(findings, settings)
-        check_ids(keys, columns.get("id", "id"), settings)
+        check_ids(by_given_id, columns.get("id", "id"), settings)
+    keys = separate_articles(by_given_id, newest_versions(engine, chunks, summaries, by_given_id))
 
     days = keys.rows["date"].fill_null(NO_DAY).to_numpy()[keys.by_number]
     rejects = validation.reject_table(findings, keys)
@@ -95,9 +104,22 @@ def _read(
         rejects=engine.distribute([rejects]),
         rejected=len(rejects),
         columns=columns,
-        notes=tuple(validation.notes(findings, listing, undated)),
+        notes=(*validation.notes(findings, listing, undated), *id_notes(by_given_id, keys)),
         outside=findings.counts["before"] + findings.counts["after"],
     )
+
+
+def _parsed(
+    engine: Engine,
+    pieces: list[Blocks],
+    settings: InputSettings,
+    window: Window | None,
+    contested: frozenset[str],
+) -> tuple[Blocks[Chunk], list[Summary]]:
+    ids = engine.share(contested) if contested else contested
+    sources = [source for source in pieces if len(source)] or [engine.distribute([[]])]
+    chunks = frames.union([source.flat_map(parse, settings, window, ids) for source in sources])
+    return chunks.keep(), chunks.map(_summary).collect()
 
 
 @dataclass(frozen=True)
@@ -115,7 +137,7 @@ def _numbered_blocks(
     numbers = keys.numbers()
     kept = numbers >= 0
     sizes = keys.column("size").astype(np.int64) * kept
-    spans = np.split(np.arange(len(kept)), np.cumsum([len(part.keys) for part in summaries])[:-1])
+    spans = spans_of(summaries)
     chunk_sizes = [int(sizes[span].sum()) for span in spans]
     in_place = len(summaries) == len(chunks) and balance.is_balanced(chunk_sizes, engine.cores)
 
@@ -126,7 +148,7 @@ def _numbered_blocks(
         {
             summary.key: _ChunkNumbering(
                 numbers[span],
-                keys.rows["id"].take(span).combine_chunks() if keys.renamed else None,
+                keys.rows["id"].take(np.r_[span]).combine_chunks() if keys.renamed else None,
                 None if in_place else targets[span][kept[span]],
             )
             for summary, span in zip(summaries, spans, strict=True)
@@ -142,8 +164,7 @@ def _summary(chunk: Chunk) -> Summary:
 
 
 def _numbered(chunk: Chunk, numberings: dict[int, _ChunkNumbering]) -> pa.Table:
-    if (numbering := numberings.get(chunk.summary.key)) is None:
-        raise InputError("The input changed during the run. Run again once it is at rest.")
+    numbering = chunk.look_up(numberings)
     articles = (
         chunk.articles
         if numbering.ids is None

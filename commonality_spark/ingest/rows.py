@@ -20,6 +20,8 @@ MAX_ARTICLE_BYTES = 16 << 20
 TOO_LARGE = "too_large"
 _ROW_BYTES = 100  # what a row costs later stages even if it is empty
 _NEVER = -(1 << 62)
+# How tools write a missing value, and what a spreadsheet leaves of a long number.
+_NO_ID = re.compile(r"(?i)#?n/a|<?na>?|nan|null|none|nil|undefined|\\N|[-?]+|\d([.,]\d+)?e\+\d+")
 _HOST = re.compile(r"(?i)https?://(?:[^/@]*@)?(?:www\.)?([^/:?#\s]+)")
 
 
@@ -43,18 +45,29 @@ class Row(NamedTuple):
     other_hash: int
     title_hash: int
     opening_hash: int
+    url_hash: int
     size: int
     bad_date: str | None
+    bad_id: str | None
+    outside: bool = False  # of the window
 
 
 def row_of(
-    record: dict[Any, Any], layout: Layout, settings: InputSettings, folder_day: int | None
+    record: dict[Any, Any],
+    layout: Layout,
+    settings: InputSettings,
+    folder_day: int | None = None,
+    typed: bool = True,
 ) -> Row:
+    """Unless the format is `typed`, a number arrives as a string."""
     values = map(record.get, layout.names)
     id, title, text, sentences, dated, updated, url, source, label, parent, *kept = values
     if not layout.has_text and not layout.found.keys() & {"id", "title", "url"}:
         raise BadRow("none of an article's columns")
     id, title, url, label, parent = map(short_text, (id, title, url, label, parent))
+    if not typed:
+        id, label, parent = map(_whole_number, (id, label, parent))
+    id, bad_id = (None, id) if id and _NO_ID.fullmatch(id) else (id, None)
     text = (text if type(text) is str else _body(text)) or None
     sentences = None if sentences is None else _sentences(sentences)
     source = short_text(source.get("name", source) if type(source) is dict else source)
@@ -82,17 +95,23 @@ def row_of(
         other_hash=xxh3_64_intdigest(others),
         title_hash=crc32(title.encode()) if title else 0,
         opening_hash=crc32(text[:100].encode() if text else content[:200]),
+        url_hash=xxh3_64_intdigest(url.encode()) if url else 0,
         size=len(content) + len(others) + _ROW_BYTES,
         bad_date=short_text(dated) if seconds is None else None,
+        bad_id=bad_id,
     )
 
 
 def short_text(value: Any) -> str | None:
-    """Without the spaces around it, and None for nothing. pandas saves 7 as 7.0."""
+    """Without the spaces around it, and None for nothing."""
     if value is None:
         return None
-    text = (value if type(value) is str else _as_text(value) or "").strip()
-    return text[:-2] if text.endswith(".0") and text[:-2].isdigit() else text or None
+    return (value if type(value) is str else _as_text(value) or "").strip() or None
+
+
+def _whole_number(text: str | None) -> str | None:
+    """pandas saves 7 as 7.0."""
+    return text[:-2] if text and text.endswith(".0") and text[:-2].isdigit() else text
 
 
 def _as_text(value: Any) -> str | None:

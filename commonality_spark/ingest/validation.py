@@ -83,9 +83,10 @@ def reject_table(findings: Findings, keys: RowKeys) -> pa.Table:
     files = pa.array([printable(uri) for uri, _ in keys.places], pa.string())
     place = keys.column("place")
     row = np.array([before[at] for at in keys.places], np.int64)[place] + keys.column("row")
-    repeated = keys.same_as_kept("content_hash") & keys.same_as_kept("other_hash")
-    kept_row = pa.array(row[keys.kept_instead]).cast(pa.string())
-    kept_file = files.take(place[keys.kept_instead])
+    same = keys.same_as_newest("content_hash") & keys.same_as_newest("other_hash")
+    repeated, newest = same[keys.dropped], keys.newest[keys.dropped]
+    kept_row = pa.array(row[newest]).cast(pa.string())
+    kept_file = files.take(place[newest])
     dropped = [
         files.take(place[keys.dropped]),
         row[keys.dropped],
@@ -117,6 +118,8 @@ def notes(findings: Findings, listing: Listing, undated_in_window: int) -> Itera
             f"Kept {counted(count, 'row')} with an unreadable date, such as"
             f' "{min(findings.bad_dates)}".'
         )
+    if count := findings.counts["bad_id"]:
+        yield f'Made an id for {counted(count, "row")} with one such as "{min(findings.bad_ids)}".'
     for side in ("before", "after"):
         if count := findings.counts[side]:
             yield f"Left out {counted(count, 'row')} dated {side} the window."
