@@ -1,6 +1,8 @@
 import sys
 import time
+import timeit
 import unicodedata
+from functools import partial
 
 import pytest
 
@@ -153,10 +155,8 @@ SPLIT = {
 @pytest.mark.parametrize("language", SPLIT)
 def test_catalan_and_danish_are_split_rightly_and_as_fast_as_german(language):
     def seconds(code):
-        Analyser(code).sentences(None, text)
-        started = time.process_time()
-        Analyser(code).sentences(None, f"{text} " * 500)
-        return time.process_time() - started
+        split = partial(Analyser(code).sentences, None, f"{text} " * 500)
+        return min(timeit.repeat(split, timer=time.process_time, repeat=3, number=1))
 
     text = "".join(SPLIT[language])
     assert Analyser(language).sentences(None, text) == SPLIT[language]
