@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from commonality_spark.core import ragged, selection
 from commonality_spark.core.sentences import Sentences
-from commonality_spark.text.cleaning import plain_text, plain_title, untagged
+from commonality_spark.text.cleaning import plain_article, untagged
 from commonality_spark.text.detection import article_language
 from commonality_spark.text.languages import Language, language_of
 
@@ -54,8 +54,7 @@ class Analyser:
         title, text = title or "", text or ""
         if self.revision == FIRST_REVISION:
             return "" if title.isspace() else title, text
-        title = plain_title(title)
-        text = plain_text(text, bool(title), self._language(self.language).sentences)
+        title, text = plain_article(title, text, self._language(self.language).sentences)
         return untagged(title, text, *self._tags)
 
     def language_of(self, title: str | None, text: str | None) -> str:

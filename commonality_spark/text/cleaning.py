@@ -4,7 +4,7 @@ from collections.abc import Callable, Container
 
 from commonality_spark.text.credits import without_opening_credits, without_sign_offs
 from commonality_spark.text.markup import without_markup
-from commonality_spark.text.notices import without_notices
+from commonality_spark.text.notices import is_notices_title, without_notices
 from commonality_spark.text.titles import headline_of, tokens_of, without_slug, without_tags
 
 
@@ -13,14 +13,15 @@ def plain_title(title: str) -> str:
     return without_slug(without_markup(title).strip())
 
 
-def plain_text(text: str, titled: bool, split: Callable[[str], list[str]]) -> str:
-    """`split` cuts a text into sentences."""
-    text = without_markup(text).strip()
-    is_headline = not titled and text == headline_of(text) and len(split(text)) == 1
-    if is_headline and not text.endswith("."):
-        return without_slug(without_opening_credits(text, is_headline=True))
-    text = without_sign_offs(without_opening_credits(text, is_headline=False))
-    return without_notices(text, split)
+def plain_article(title: str, text: str, split: Callable[[str], list[str]]) -> tuple[str, str]:
+    """The title, still with its tags, and the text. `split` cuts a text into sentences."""
+    title, text = plain_title(title), without_markup(text).strip()
+    if not title and _is_headline(text, split):
+        text = without_slug(without_opening_credits(text, is_headline=True))
+    else:
+        text = without_sign_offs(without_opening_credits(text, is_headline=False))
+    report = without_notices(text, split)
+    return "" if text and not report and is_notices_title(title) else title, report
 
 
 def untagged(
@@ -35,3 +36,7 @@ def untagged(
     if line and (not title or tokens_of(line) == tokens_of(title)):
         text = headline + text[len(line) :]
     return title and headline, text
+
+
+def _is_headline(text: str, split: Callable[[str], list[str]]) -> bool:
+    return text == headline_of(text) and not text.endswith(".") and len(split(text)) == 1

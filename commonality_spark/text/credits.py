@@ -69,6 +69,7 @@ _SIGN_OFF = regex.compile(
         | [\w.-]++@[\w.-]++ \W*+$ )
     | \p{{Lu}} .*+ (?<= \ contributed
         (?:\ to\ this\ (?:report|story|article) | \ reporting) (?:\ from\ [^.]{{2,60}})? \.? )
+    | (?<=\p{{L}}{{4}}\.\s{{1,4}}) [A-Za-z]{{2,8}} (?:/[A-Za-z]{{2,8}})* $   # dpa/mm
     | (?:[-–—]{{1,2}}\ ?|(?:By|With)\ ) {_NAMES} $
     """,
     regex.VERBOSE,

@@ -52,13 +52,29 @@ def _character(entity: re.Match[str]) -> str:
 
 def _text_of(markup: str) -> str:
     """What a browser would show, with a blank line between blocks."""
-    parser = etree.HTMLParser(
-        encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True
-    )
-    root = etree.fromstring(f"<html>{markup}".encode(), parser)
-    etree.strip_elements(root, *_NOT_TEXT, with_tail=False)
-    pieces = []
-    for event, element in etree.iterwalk(root, events=("start", "end")):
-        pieces.append("\n\n" if element.tag in _BLOCKS else "")
-        pieces.append((element.text if event == "start" else element.tail) or "")
-    return "\n\n".join(filter(None, map(str.strip, "".join(pieces).split("\n\n"))))
+    parser = etree.HTMLParser(target=_VisibleText(), encoding="utf-8", huge_tree=True)
+    text = etree.fromstring(f"<html>{markup}".encode(), parser)
+    return "\n\n".join(filter(None, map(str.strip, text.split("\n\n"))))
+
+
+class _VisibleText:
+    """A parser's target. A tree would lose what is nested very deep or follows `</html>`."""
+
+    def __init__(self) -> None:
+        self._pieces: list[str] = []
+        self._hidden = 0  # open elements that show no text
+
+    def start(self, tag: str, attributes: object) -> None:
+        self._hidden += tag in _NOT_TEXT
+        self.data("\n\n" if tag in _BLOCKS else "")
+
+    def end(self, tag: str) -> None:
+        self._hidden -= tag in _NOT_TEXT
+        self.data("\n\n" if tag in _BLOCKS else "")
+
+    def data(self, text: str) -> None:
+        if not self._hidden:
+            self._pieces.append(text)
+
+    def close(self) -> str:
+        return "".join(self._pieces)

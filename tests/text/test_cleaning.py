@@ -32,7 +32,8 @@ def body(text, language="en"):
         ('[caption id="a" width="3"]A ferry[/caption]', "A ferry"),
         ("See https://example.org/a?b=1, they say", "See , they say"),
         ("<p>川が<b>氾濫</b>した。</p>", "川が氾濫した。"),
-        ("<div>" * 1000 + "Ferry\x01", "Ferry\x01"),
+        ("<div>" * 5000 + "Ferry\x01", "Ferry\x01"),
+        ("<p>One</p></body></html> Two", "One\n\nTwo"),
         ("<!-- nothing -->", ""),
     ],
     ids=lambda text: ascii(text[:20]),
@@ -81,6 +82,8 @@ def test_datelines_and_bylines_are_removed(opening):
         "\nReporting by Ann Marsh; editing by Tom Hale",
         " (Reportage Éloïse Durand, édité par Luc Petit)",
         " (dpa/mm)",
+        " dpa/mm",
+        "\nAFP",
         "（山田太郎）",
         "\n责任编辑：李明",
         " Ann Marsh and Tom Hale contributed to this report.",
@@ -127,11 +130,20 @@ def test_a_notice_is_removed_alone_or_beside_a_report(notice):
         "The song (written by Ann Marsh) won. Fog contributed to the crash.",
         "Regulators fined Halden over cookies. Its subscribers had not given consent.",
         '"You should be able to refuse cookies," the regulator said.',
+        "Halden will raise the price of your subscription. You can refuse its cookies.",
+        "Subscribers must pay to continue watching.",
         "Copyright 2024 was the name of the show.",
     ],
 )
 def test_news_that_looks_like_dirt_is_kept(text):
     assert body(text) == text
+
+
+def test_a_notices_own_title_goes_with_it():
+    notice = "Enable JavaScript and cookies to continue"
+    assert Analyser().sentences("Just a moment...", notice) == []
+    assert Analyser().sentences("Ferry runs aground", notice) == ["Ferry runs aground"]
+    assert Analyser().cleaned("Just a moment...", REPORT) == ("Just a moment...", REPORT)
 
 
 def test_a_bare_headline_keeps_its_subject_and_loses_a_wires_marks():
