@@ -7,8 +7,8 @@ import numpy as np
 from commonality_spark.core import ragged
 from commonality_spark.core.sentences import UNLIMITED, Sentences
 
-# An article that is nearly all repeated sentences is a reprint, and they are its story.
-MOST_BOILERPLATE = 0.95
+# Models that store no `most_boilerplate` took an article with more than this for a reprint.
+FORMER_MOST_BOILERPLATE = 0.95
 
 
 @dataclass(frozen=True)
@@ -16,6 +16,7 @@ class Preparation:
     first_term: int = 0  # terms are numbered rarest first, and those before this are dropped
     longest_sentence: int = UNLIMITED
     boilerplate: np.ndarray = field(default_factory=lambda: np.empty(0, np.uint64))  # sorted hashes
+    most_boilerplate: float = 1.0  # an article with a greater share of it is kept whole
 
     def own_sentences(self, sentences: Sentences, hashes: np.ndarray) -> np.ndarray:
         """A mask of the sentences that are not set aside as boilerplate."""
@@ -24,7 +25,7 @@ class Preparation:
         repeated = among(hashes, self.boilerplate)
         lengths = np.diff(sentences.sentence_starts)
         set_aside = ragged.sums(sentences.article_starts, lengths * repeated)
-        whole = set_aside > MOST_BOILERPLATE * np.diff(sentences.article_term_starts)
+        whole = set_aside > self.most_boilerplate * np.diff(sentences.article_term_starts)
         return ~repeated | whole[ragged.owners(sentences.article_starts)]
 
     def own_text(self, sentences: Sentences, hashes: np.ndarray) -> Sentences:
@@ -43,4 +44,6 @@ class Preparation:
 
 
 def among(hashes: np.ndarray, sorted_hashes: np.ndarray) -> np.ndarray:
+    if len(sorted_hashes) == 0:
+        return np.zeros(len(hashes), bool)
     return sorted_hashes.take(sorted_hashes.searchsorted(hashes), mode="clip") == hashes

@@ -21,9 +21,10 @@ class IndexedBlock:
     sentences: Sentences  # of vocabulary numbers, in order and with repeats
     hashes: np.ndarray  # uint64 a sentence
     languages: np.ndarray | None = None  # as in `AnalysedText`
+    titled: np.ndarray | None = None  # likewise
 
     def take(self, rows: np.ndarray) -> "IndexedBlock":
-        """Without the languages."""
+        """Without `languages` and `titled`."""
         _, sentences = ragged.take(self.sentences.article_starts, rows)
         return IndexedBlock(self.numbers[rows], self.sentences.take(rows), self.hashes[sentences])
 
@@ -71,4 +72,5 @@ def _number(block: _AnalysedBlock, vocabulary: Vocabulary) -> IndexedBlock:
         local.renumber(vocabulary.numbers(block.text.terms)),
         sentence_hashes(local, block.term_hashes),
         block.text.languages,
+        block.text.titled,
     )

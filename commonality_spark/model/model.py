@@ -14,6 +14,7 @@ from commonality_spark.core.hashing import sentence_hashes, term_hashes
 from commonality_spark.core.limits import overlong_articles, refuse_overlong
 from commonality_spark.core.placement import NO_CLUSTER, NO_DAY, ONE_OFF, REASONS, Placement
 from commonality_spark.core.placer import Placer
+from commonality_spark.core.preparation import FORMER_MOST_BOILERPLATE
 from commonality_spark.core.profiles import Profiles
 from commonality_spark.core.sentences import UNLIMITED
 from commonality_spark.core.vocabulary import Vocabulary
@@ -95,6 +96,8 @@ class Model:
             if document.pop("format_version") != FORMAT_VERSION:
                 raise ValueError("another format version")
             document["analyser"].setdefault("revision", FIRST_REVISION)
+            preparation = document["placer"]["preparation"]
+            preparation.setdefault("most_boilerplate", FORMER_MOST_BOILERPLATE)
             return decode(Model, document, read)
         except (ValueError, KeyError, TypeError, OSError, pa.ArrowException) as error:
             raise damaged(source, f"its model cannot be read ({error})") from error

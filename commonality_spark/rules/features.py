@@ -6,7 +6,9 @@ import numpy as np
 import pyarrow.compute as pc
 from scipy import sparse
 
+from commonality_spark.clustering.auto.boilerplate import find_boilerplate
 from commonality_spark.core import ragged
+from commonality_spark.core.preparation import Preparation
 from commonality_spark.core.sentences import Sentences
 from commonality_spark.engine.engine import Engine
 from commonality_spark.errors import InputError
@@ -17,6 +19,7 @@ from commonality_spark.settings.rules import RuleSettings
 
 UNLABELLED, OTHER = -2, -1  # not learnt from; an example of no class
 _SAFE_IN_SAMPLE = 50  # articles a class, so that sampling loses no small class
+_LEAST_OWN = 0.75  # of a word's articles, which must hold it outside boilerplate
 
 
 @dataclass(frozen=True)
@@ -31,7 +34,7 @@ def training_of(
 ) -> Training:
     """`labels` is by article number. Only the sampled articles' word sets reach the driver."""
     sampled = _sample(labels, settings.max_articles)
-    numbers = np.where(index.vocabulary.articles >= 2, np.arange(len(index.vocabulary)), -1)
+    numbers = np.where(_usable(engine, index), np.arange(len(index.vocabulary)), -1)
     parts = index.blocks.map(_rows, engine.share(sampled), engine.share(numbers)).collect()
     order = np.argsort(np.concatenate([articles for articles, _ in parts]))
     rows = sparse.csr_array(sparse.vstack([part for _, part in parts], format="csr"))[order]
@@ -53,6 +56,19 @@ def presence(sentences: Sentences, word_count: int) -> sparse.csr_array:
     rows.sum_duplicates()
     rows.data[:] = 1
     return rows
+
+
+def _usable(engine: Engine, index: Index) -> np.ndarray:
+    """A mask of the terms. A rule sees whole articles wherever it is applied or exported, so it is
+    learnt from whole articles too, and the words of boilerplate are barred instead."""
+    articles = index.vocabulary.articles
+    with engine.share(Preparation(boilerplate=find_boilerplate(engine, index))) as preparation:
+        own = index.blocks.map(_own_frequencies, preparation, len(articles)).reduce(np.add)
+    return (own >= 2) & (own >= _LEAST_OWN * articles)
+
+
+def _own_frequencies(block: IndexedBlock, preparation: Preparation, term_count: int) -> np.ndarray:
+    return preparation.own_text(block.sentences, block.hashes).article_frequencies(term_count)
 
 
 def _sample(labels: np.ndarray, most: int) -> np.ndarray:

@@ -1,38 +1,79 @@
-"""Finding footers, menus and bylines: sentences that recur in articles about unrelated things."""
+"""Finding footers, menus and notices: sentences that recur in articles about unrelated things."""
+
+from dataclasses import dataclass
 
 import numpy as np
 
 from commonality_spark.core import ragged, selection
 from commonality_spark.core.preparation import among
+from commonality_spark.core.sentences import Sentences
 from commonality_spark.core.vectors import Vectors, inverse_frequencies
 from commonality_spark.engine.engine import Engine
 from commonality_spark.indexing.index import Index, IndexedBlock
 
-MIN_HOLDERS = 5  # articles, before a sentence is examined
+MIN_HOLDERS = 5  # articles, before a sentence is judged by their own text alone
 KEY_TERMS = 16  # what an article is about
 MIN_STRANGERS = 2.0
+MIN_REPEATED_SHARE = 0.15  # of an article's terms, before its repeated text is judged by its lead
+MIN_UNTITLED_TERMS = 6  # fewer terms of its own may be only an outlet's heading on a reprint
+MAX_ECHO = 0.12  # the mean share of a lead's terms in text that is not its report
+STRANGER_SHARES = (0.2, 0.5)  # of the holders: the least with no echo, and at MAX_ECHO
+LONGEST_QUOTE = 30  # terms; more without any echo is not news, even in reports of one event
 _VOTE = 1 << 16  # votes are summed in fixed point
 
-# One row a (sentence, key term of its holders); term -1 stands for all of its holders.
+# One row a (sentence, key term of its holders), and two more that stand for all of its holders.
 _VOTES = np.dtype([("sentence", np.int32), ("term", np.int32), ("votes", np.int64)])
+_TOTAL, _ECHO = -2, -1
+
+
+@dataclass(frozen=True)
+class _Repeated:
+    hashes: np.ndarray  # sorted, of the sentences in two articles or more
+    frequent: np.ndarray  # those in MIN_HOLDERS or more
+
+
+@dataclass(frozen=True)
+class _Ballot:
+    """How a block's articles take part in one vote."""
+
+    held: np.ndarray  # bool by sentence: it is voted on, and the rest is the article's own
+    vote: np.ndarray  # by article, from 0 to 1
+    echo: np.ndarray  # likewise
+    may_agree: np.ndarray  # bool by article: its key terms count
+
+
+@dataclass(frozen=True)
+class _Count:
+    """One vote's outcome for each sentence, in articles."""
+
+    sentence: np.ndarray  # positions in `_Repeated.hashes`
+    total: np.ndarray
+    strangers: np.ndarray  # to the commonest key term
+    echo: np.ndarray
 
 
 def find_boilerplate(engine: Engine, index: Index) -> np.ndarray:
     """The sorted hashes of the boilerplate sentences.
 
-    Each holder of a repeated sentence votes for the key terms of its own, unrepeated text. The
-    holders of a widely quoted news sentence agree on a term; most holders of a footer are strangers
-    to any one. A reprint has next to no text of its own, and so next to no vote.
+    Holders of a repeated sentence vote for the key terms of their own, unrepeated text. Those of a
+    widely quoted news sentence agree on a term; most holders of a footer are strangers to any one.
+    There are two such votes. In the first, an article counts by how much of it is its own, so a
+    reprint has next to no say. The second is for articles with much repeated text, a long footer
+    or a notice in place of the report. It tells them from reprints by the echo: a reprint repeats
+    the words of its headline, whoever wrote that, and a notice does not.
     """
-    shards = index.blocks.exchange(_split_hashes, engine.cores).map(_repeated)
-    repeated = np.sort(np.concatenate(shards.collect()))
-    if len(repeated) == 0:
-        return repeated
+    shards = index.blocks.exchange(_split_hashes, engine.cores).map(_repeated).collect()
+    repeated = _Repeated(
+        np.sort(np.concatenate([shard.hashes for shard in shards])),
+        np.sort(np.concatenate([shard.frequent for shard in shards])),
+    )
+    if len(repeated.hashes) == 0:
+        return repeated.hashes
     frequencies = index.vocabulary.articles
     weights = inverse_frequencies(frequencies, len(index)) * (frequencies > 1)
-    with engine.share(repeated) as hashes, engine.share(weights) as term_weights:
-        votes = index.blocks.exchange(_split_votes, engine.cores, hashes, term_weights)
-        return repeated[np.sort(np.concatenate(votes.map(_held_by_strangers).collect()))]
+    with engine.share(repeated) as shared, engine.share(weights) as term_weights:
+        votes = index.blocks.exchange(_split_votes, engine.cores, shared, term_weights)
+        return repeated.hashes[np.sort(np.concatenate(votes.map(_held_by_strangers).collect()))]
 
 
 def _split_hashes(block: IndexedBlock, count: int) -> list[np.ndarray]:
@@ -47,51 +88,114 @@ def _first_in_article(block: IndexedBlock) -> np.ndarray:
     return np.sort(first[block.hashes[first] != 0])
 
 
-def _repeated(pieces: list[np.ndarray]) -> np.ndarray:
+def _repeated(pieces: list[np.ndarray]) -> _Repeated:
     hashes, holders = np.unique(np.concatenate(pieces), return_counts=True)
-    return hashes[holders >= MIN_HOLDERS]
+    return _Repeated(hashes[holders >= 2], hashes[holders >= MIN_HOLDERS])
 
 
 def _split_votes(
-    block: IndexedBlock, count: int, repeated: np.ndarray, term_weights: np.ndarray
-) -> list[np.ndarray]:
-    is_repeated = among(block.hashes, repeated)
-    own = block.sentences.keep_sentences(~is_repeated)
-    own_share = np.diff(own.article_term_starts) / np.maximum(
-        np.diff(block.sentences.article_term_starts), 1
-    )
-    vote = (own_share**3 * _VOTE).astype(np.int64)
+    block: IndexedBlock, count: int, repeated: _Repeated, term_weights: np.ndarray
+) -> list[tuple[np.ndarray, ...]]:
+    first = _first_in_article(block)
+    both = [
+        _votes(block, first, ballot, repeated.hashes, term_weights)
+        for ballot in (_by_own_text(block, repeated.frequent), _by_lead(block, repeated.hashes))
+    ]
+    return [tuple(each[each["sentence"] % count == i] for each in both) for i in range(count)]
 
-    held = _first_in_article(block)
-    held = held[is_repeated[held]]
-    holder = ragged.owners(block.sentences.article_starts)[held]
-    held, holder = held[vote[holder] > 0], holder[vote[holder] > 0]
-    voters, voter = np.unique(holder, return_inverse=True)
-    keys = Vectors.of(block.numbers[voters], own.take(voters), term_weights).heaviest(KEY_TERMS)
-    starts, terms = selection.gather(keys.starts, keys.terms, voter)
-    ballot = np.concatenate([np.arange(len(held)), ragged.owners(starts)])
-    votes = _summed(
-        repeated.searchsorted(block.hashes[held])[ballot],
-        np.concatenate([np.full(len(held), -1), terms]),
-        vote[holder][ballot],
+
+def _by_own_text(block: IndexedBlock, frequent: np.ndarray) -> _Ballot:
+    held = among(block.hashes, frequent)
+    own_share = 1 - _terms_in(block.sentences, held) / _lengths(block.sentences)
+    return _Ballot(held, own_share**3, np.zeros(len(own_share)), np.ones(len(own_share), bool))
+
+
+def _by_lead(block: IndexedBlock, repeated: np.ndarray) -> _Ballot:
+    sentences = block.sentences
+    article = ragged.owners(sentences.article_starts)
+    lead = sentences.article_starts[article]
+    is_repeated, is_lead = among(block.hashes, repeated), np.arange(len(lead)) == lead
+    held = is_repeated & (block.hashes != block.hashes[lead])
+
+    has_own_lead = _terms_in(sentences, is_lead & ~is_repeated) > 0
+    has_lead = has_own_lead & (_terms_in(sentences, ~is_repeated) >= MIN_UNTITLED_TERMS)
+    if block.titled is not None:
+        has_lead |= block.titled & (_terms_in(sentences, is_lead) > 0)
+    held_terms = _terms_in(sentences, held)
+    votes = has_lead & (held_terms >= MIN_REPEATED_SHARE * _lengths(sentences))
+    echoed = _shared_part(
+        sentences.keep_sentences(is_lead & votes[article]),
+        sentences.keep_sentences(held & votes[article]),
     )
-    return [votes[votes["sentence"] % count == shard] for shard in range(count)]
+    may_agree = (echoed > 0) | (held_terms <= LONGEST_QUOTE) | ~has_own_lead
+    return _Ballot(held, votes.astype(float), echoed, may_agree)
+
+
+def _lengths(sentences: Sentences) -> np.ndarray:
+    return np.maximum(np.diff(sentences.article_term_starts), 1)
+
+
+def _terms_in(sentences: Sentences, chosen: np.ndarray) -> np.ndarray:
+    """By article, the length of the sentences that a mask marks."""
+    return ragged.sums(sentences.article_starts, np.diff(sentences.sentence_starts) * chosen)
+
+
+def _shared_part(one: Sentences, other: Sentences) -> np.ndarray:
+    """By article, the share of its terms in `one` that it also has in `other`."""
+    cells, other_cells = (
+        ragged.owners(each.article_term_starts).astype(np.int64) << 32 | each.terms
+        for each in (one, other)
+    )
+    return ragged.sums(one.article_term_starts, among(cells, np.sort(other_cells))) / _lengths(one)
+
+
+def _votes(
+    block: IndexedBlock,
+    first: np.ndarray,
+    ballot: _Ballot,
+    repeated: np.ndarray,
+    term_weights: np.ndarray,
+) -> np.ndarray:
+    vote, echo = ((each * _VOTE).astype(np.int64) for each in (ballot.vote, ballot.echo))
+    article = ragged.owners(block.sentences.article_starts)
+    held = first[ballot.held[first] & (vote[article[first]] > 0)]
+    holder, sentence = article[held], repeated.searchsorted(block.hashes[held])
+
+    voters, voter = np.unique(holder, return_inverse=True)
+    _, theirs = ragged.take(block.sentences.article_starts, voters)
+    own = block.sentences.take(voters).keep_sentences(~ballot.held[theirs])
+    keys = Vectors.of(block.numbers[voters], own, term_weights).heaviest(KEY_TERMS)
+    starts, terms = selection.gather(keys.starts, keys.terms, voter)
+    row = ragged.owners(starts)
+    return _summed(
+        np.concatenate([sentence, sentence, sentence[row]]),
+        np.concatenate([np.full(len(held), _TOTAL), np.full(len(held), _ECHO), terms]),
+        np.concatenate([vote[holder], echo[holder], (vote * ballot.may_agree)[holder][row]]),
+    )
 
 
 def _summed(sentence: np.ndarray, term: np.ndarray, votes: np.ndarray) -> np.ndarray:
-    keys, row = np.unique(sentence.astype(np.int64) << 32 | (term + 1), return_inverse=True)
+    keys, row = np.unique(sentence.astype(np.int64) << 32 | (term - _TOTAL), return_inverse=True)
     summed = np.empty(len(keys), _VOTES)
-    summed["sentence"], summed["term"] = keys >> 32, (keys & 0xFFFFFFFF) - 1
+    summed["sentence"], summed["term"] = keys >> 32, (keys & 0xFFFFFFFF) + _TOTAL
     summed["votes"] = np.bincount(row, votes, len(keys))
     return summed
 
 
-def _held_by_strangers(pieces: list[np.ndarray]) -> np.ndarray:
-    rows = np.concatenate(pieces)
+def _held_by_strangers(pieces: list[tuple[np.ndarray, ...]]) -> np.ndarray:
+    by_own_text, by_lead = (_counted(np.concatenate(rows)) for rows in zip(*pieces, strict=True))
+    is_outvoted = by_own_text.strangers >= np.maximum(by_own_text.total / 2, MIN_STRANGERS)
+    echo = by_lead.echo / by_lead.total
+    least_share = np.interp(echo, (0, MAX_ECHO), STRANGER_SHARES)
+    is_unrelated = by_lead.strangers >= least_share * by_lead.total
+    # Two articles prove little, so any echo keeps their text.
+    is_unrelated &= (echo < MAX_ECHO) & (by_lead.total >= np.where(echo > 0, 3, 2))
+    return np.union1d(by_own_text.sentence[is_outvoted], by_lead.sentence[is_unrelated])
+
+
+def _counted(rows: np.ndarray) -> _Count:
     rows = _summed(rows["sentence"], rows["term"], rows["votes"])
-    totals = np.flatnonzero(rows["term"] < 0)
-    if len(totals) == 0:
-        return rows["sentence"]
-    agreeing = np.maximum.reduceat(rows["votes"] * (rows["term"] >= 0), totals)
-    strangers = rows["votes"][totals] - agreeing
-    return rows["sentence"][totals][strangers >= np.maximum(agreeing, MIN_STRANGERS * _VOTE)]
+    votes, totals = rows["votes"] / _VOTE, np.flatnonzero(rows["term"] == _TOTAL)
+    agreeing = np.maximum.reduceat(votes * (rows["term"] >= 0), totals)
+    total = votes[totals]
+    return _Count(rows["sentence"][totals], total, total - agreeing, votes[totals + 1])
