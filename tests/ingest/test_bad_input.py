@@ -33,7 +33,8 @@ from commonality_spark.ingest.rows import MAX_ARTICLE_BYTES
         ("a.parquet", "not parquet", {}, "cannot be read as parquet"),
         ("a.orc", "not orc", {}, "cannot be read as orc"),
         ("a.jsonl.gz", "not gzip", {}, "cannot be read as jsonl"),
-        ("a.xlsx", "PK", {}, "--input-format"),
+        ("a.xlsx", "PK", {}, "cannot be read as excel"),
+        ("a.zip", "PK", {}, "--input-format"),
     ],
 )  # fmt: skip
 def test_one_clear_error(name, content, settings, message, read, write):
@@ -67,7 +68,7 @@ def test_over_five_percent_or_a_whole_file_fails(read, write, articles, tmp_path
     with pytest.raises(InputError, match=r"6 of 101 rows.*row 96"):
         read(write("a.jsonl", good + "bad\n" * 6))
     write("a.jsonl", good)
-    write("b.jsonl", "bad\n")
+    write("b.jsonl", "bad\n" * 400)
     with pytest.raises(InputError, match=r"No row of .*b\.jsonl"):
         read(tmp_path)
 
