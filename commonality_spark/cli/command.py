@@ -15,6 +15,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from commonality_spark.errors import InputError
+from commonality_spark.text.display import plain
 
 if TYPE_CHECKING:
     from commonality_spark.engine.files import Files
@@ -91,14 +92,19 @@ def _outcome(arguments: list[str], args: argparse.Namespace) -> tuple[int, dict[
     except OSError as error:
         return FAILURE, _reported(str(error))
     except Exception as error:
-        traceback.print_exc()
+        _print_error(traceback.format_exc().rstrip())
         return FAILURE, {"error": f"{type(error).__name__}: {error}"}
     return SUCCESS, result or {}
 
 
 def _reported(message: str) -> dict[str, Any]:
-    print(f"commonality: error: {message}", file=sys.stderr)
+    _print_error(f"commonality: error: {message}")
     return {"error": message}
+
+
+def _print_error(text: str) -> None:
+    """It may quote the input, which must not be able to command the terminal."""
+    print(*map(plain, text.split("\n")), sep="\n", file=sys.stderr)
 
 
 def _write_summary(arguments: list[str], args: argparse.Namespace, summary: dict[str, Any]) -> int:
