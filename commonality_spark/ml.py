@@ -26,7 +26,7 @@ from commonality_spark.api.data import opened
 from commonality_spark.engine import frames, session
 from commonality_spark.engine.files import files_for, join
 from commonality_spark.errors import InputError
-from commonality_spark.ingest.columns import layout_of, missing_text
+from commonality_spark.ingest.sources import frame_columns
 from commonality_spark.model.model import MODEL, Model
 from commonality_spark.pipeline.cluster import describe, find_clusters
 from commonality_spark.pipeline.writing import model_of
@@ -105,10 +105,7 @@ class CommonalityModel(SparkModel, _Params, MLReadable, MLWritable):
                 f"The DataFrame already has a column {min(taken)}. "
                 "Choose other names with predictionCol, scoreCol and nameCol."
             )
-        layout = layout_of(tuple(dataset.columns), settings)
-        if not layout.has_text:
-            raise missing_text("The DataFrame", dataset.columns, settings)
-        read = [name for role, name in layout.found.items() if role in _READ]
+        read = frame_columns(dataset, settings, "The DataFrame").outermost(dataset.columns, _READ)
         shared = self._broadcast(dataset)
 
         @functions.pandas_udf("cluster long, score double, name string")  # type: ignore[call-overload]

@@ -1,9 +1,11 @@
 """Reading a caller's data, and giving tables back in the same kind."""
 
 import os
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
@@ -14,7 +16,9 @@ from commonality_spark.engine.engine import Engine
 from commonality_spark.engine.frames import to_frame
 from commonality_spark.errors import InputError
 from commonality_spark.ingest.archive import Archive
-from commonality_spark.ingest.columns import layout_of, missing_text
+from commonality_spark.ingest.columns import columns_of
+from commonality_spark.ingest.missing_columns import SAMPLED_ROWS, prose_lengths, text_problem
+from commonality_spark.ingest.nesting import flattened
 from commonality_spark.ingest.reading import read_archive, read_frame, read_table
 from commonality_spark.model.texts import Text, records_of
 from commonality_spark.settings.input import AUTO, InputSettings
@@ -101,14 +105,29 @@ def _table_of(data: Any, settings: InputSettings) -> pa.Table:
         columns = {name: [record.get(name) for record in data] for name in names}
     if len(data) == 0:
         raise InputError("There are no articles in the data.")
-    layout = layout_of(tuple(columns), settings)
-    if not layout.has_text:
-        raise missing_text("The data", columns, settings)
-    read = {name: _array(name, columns[name]) for name in layout.found.values()}
+    sample = [flattened(row) for row in _first_rows(columns)]
+    found = columns_of(tuple({name: None for row in sample for name in row}), settings)
+    if not found.has_body:
+        lengths = Counter[str]()
+        for row in sample:
+            lengths.update(prose_lengths(row))
+        if problem := text_problem("The data", lengths, settings):
+            raise InputError(problem)
+    read = {name: _array(name, columns[name]) for name in found.outermost(columns)}
     read[_POSITION] = pa.array(np.arange(len(data)))
-    if "id" not in layout.found and settings.id_column == AUTO:
+    if not found.candidates("id") and settings.id_column == AUTO:
         read["id"] = read[_POSITION]
     return pa.table(read)
+
+
+def _first_rows(columns: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    heads = (
+        values[:SAMPLED_ROWS].to_pylist()
+        if isinstance(values, pa.ChunkedArray)
+        else islice(values, SAMPLED_ROWS)
+        for values in columns.values()
+    )
+    return (dict(zip(columns, row, strict=True)) for row in zip(*heads, strict=True))
 
 
 def _array(name: str, values: Any) -> pa.Array:

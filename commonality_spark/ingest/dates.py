@@ -9,7 +9,6 @@ from functools import lru_cache
 
 from dateutil import parser
 
-from commonality_spark.errors import InputError
 from commonality_spark.settings.input import AUTO
 
 DAY_SECONDS = 86_400
@@ -18,7 +17,7 @@ _YEARS = range(1600, 2200)  # outside them, a date is a placeholder or a slip
 _SPREADSHEET_DAYS = range(25_569, 60_000)  # their serial numbers, from 1970 to 2064
 _NUMBER = re.compile(r"-?(\d+)(\.\d*)?")
 _COMPACT = re.compile(r"(1[89]|20)\d\d[01]\d[0-3]\d(\d{4}|\d{6})?")  # 20240131, 202401311200
-_DAY_AND_MONTH = re.compile(r"(?<![\d:./-])(\d\d?)([./-]) ?(\d\d?)\2 ?(?:\d\d){1,2}(?!\d)")
+_DAY_AND_MONTH = re.compile(r"(?<![\d:./-])(\d\d?)([./-]) ?(\d\d?)\2 ?(\d\d|\d{4})(?!\d)")
 _RFC_2822 = re.compile(r"\w{3}, \d\d? \w{3} \d{4} \d\d:\d\d:\d\d (GMT|[+-]\d{4})")
 _CJK_DAY = re.compile(r"(\d+) ?[年년] ?(\d+) ?[月월] ?(\d+) ?[日일]")
 _BEFORE_OFFSET = re.compile(r"(?:GMT|UTC)(?=[+-]\d)")  # dateutil would invert the sign
@@ -27,6 +26,10 @@ _ZONE_HOURS = {
     **{"BST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "MSK": 3, "HKT": 8, "SGT": 8},
     **{"JST": 9, "KST": 9, "AEST": 10, "AEDT": 11},
 }
+
+
+class AmbiguousDate(Exception):
+    """The message names the date and the setting that decides."""
 
 
 def seconds_of(value: object, order: str) -> int | None:
@@ -38,6 +41,15 @@ def seconds_of(value: object, order: str) -> int | None:
     if isinstance(value, date):
         return _seconds(datetime(value.year, value.month, value.day))
     return None
+
+
+def is_date(value: object) -> bool:
+    return seconds_of(value, "dmy") is not None
+
+
+def is_in_local_order(value: object) -> bool:
+    """Whether it is spelt like 13/02/2024, even if these numbers allow only one reading."""
+    return type(value) is str and value[4:5] != "-" and _DAY_AND_MONTH.search(value) is not None
 
 
 def day_number(day: date) -> int:
@@ -79,12 +91,7 @@ def _spelt(text: str, order: str) -> datetime | None:
             return datetime.fromisoformat(text)
     numeric = _DAY_AND_MONTH.search(text)
     if numeric and order == AUTO:
-        first, second = int(numeric[1]), int(numeric[3])
-        if first != second and 1 <= min(first, second) <= max(first, second) <= 12:
-            raise InputError(
-                f'The date "{text}" could have its day or its month first. Pass --date-order dmy'
-                " or --date-order mdy."
-            )
+        _refuse_ambiguous(text, int(numeric[1]), int(numeric[3]), numeric[4])
     text = _BEFORE_OFFSET.sub("", _CJK_DAY.sub(r"\1-\2-\3 ", text))
 
     def parse(default: datetime) -> datetime:
@@ -96,6 +103,19 @@ def _spelt(text: str, order: str) -> datetime | None:
     # dateutil fills in what is missing, and a month alone is not a day.
     moment = parse(datetime(1, 1, 1))
     return moment if moment.day > 1 or parse(datetime(1, 1, 2)) == moment else None
+
+
+def _refuse_ambiguous(text: str, first: int, second: int, last: str) -> None:
+    possible = {
+        "dmy": 1 <= first <= 31 and 1 <= second <= 12,
+        "mdy": 1 <= first <= 12 and 1 <= second <= 31,
+        "ymd": len(last) == 2 and 1 <= second <= 12 and 1 <= int(last) <= 31 and first != int(last),
+    }
+    orders = [f"--date-order {order}" for order, fits in possible.items() if fits]
+    if first != second and len(orders) > 1:
+        raise AmbiguousDate(
+            f'The date "{text}" can be read in more than one order. Pass {" or ".join(orders)}'
+        )
 
 
 def _zone(name: str | None, offset: int | None) -> int:

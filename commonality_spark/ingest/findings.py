@@ -14,6 +14,7 @@ class Rejection:
     reason: str
     detail: str
     excerpt: str
+    ambiguous_date: bool = False
 
 
 @dataclass
@@ -21,18 +22,23 @@ class Findings:
     rejections: list[Rejection] = field(default_factory=list)
     rows: Counter[Place] = field(default_factory=Counter)  # blank ones too, to number the next
     read: Counter[str] = field(default_factory=Counter)  # rows that are not blank, by file
-    counts: Counter[str] = field(default_factory=Counter)  # "before", "after", "bad_date", "bad_id"
+    counts: Counter[str] = field(default_factory=Counter)  # of rows, by what is to be told of them
     bad_dates: set[str] = field(default_factory=set)  # a few examples
     bad_ids: set[str] = field(default_factory=set)
     columns: set[tuple[str, str]] = field(default_factory=set)  # role and name
     doubts: set[str] = field(default_factory=set)
     names: dict[str, None] = field(default_factory=dict)  # every column seen, in order
     # JSON may leave out a null, so only the driver can tell that a file has no text column.
-    files_with_text: set[str] = field(default_factory=set)
-    names_beside_text: set[str] = field(default_factory=set)
-    textless: dict[str, dict[str, int]] = field(default_factory=dict)  # lengths by file and name
+    files_with_body: set[str] = field(default_factory=set)
+    names_beside_body: set[str] = field(default_factory=set)
+    bodiless: dict[str, Counter[str]] = field(default_factory=dict)  # prose by file and column
+    damaged: dict[str, str] = field(default_factory=dict)  # what stopped the reading of a file
+    skipped: set[tuple[str, str]] = field(default_factory=set)  # why, and what
 
     def add(self, other: "Findings") -> None:
         self.rejections += other.rejections
-        for part in fields(self)[1:]:
-            getattr(self, part.name).update(getattr(other, part.name))
+        for uri, lengths in other.bodiless.items():
+            self.bodiless.setdefault(uri, Counter()).update(lengths)
+        for part in fields(self):
+            if part.name not in ("rejections", "bodiless"):
+                getattr(self, part.name).update(getattr(other, part.name))

@@ -23,9 +23,14 @@ ONE_ARTICLE_FORMATS = ("text", "html")
 _FORMATS = {name: name for name in FORMATS} | {
     **{"ndjson": "jsonl", "jsonlines": "jsonl", "jl": "jsonl", "tab": "tsv", "pq": "parquet"},
     **{"txt": "text", "md": "text", "htm": "html", "xhtml": "html", "wet": "warc"},
+    **dict.fromkeys(("xlsx", "xlsm", "xlsb", "xls", "ods"), "excel"),
+    **dict.fromkeys(("xml", "rss", "atom", "rdf"), "feed"),
+    **dict.fromkeys(("feather", "arrows", "ipc"), "arrow"),
 }
 _COMPRESSIONS = {"gz": "gzip", "bz2": "bz2", "xz": "xz", "zst": "zstd", "lz4": "lz4"}
-_MARKER = re.compile(r"_SUCCESS|_(common_)?metadata|_(started|committed)_\d+|\..*\.crc|\.DS_Store")
+_MARKER = re.compile(
+    r"_SUCCESS|_(common_)?metadata|_(started|committed)_\d+|\..*\.crc|\.DS_Store|~\$.*"
+)
 _WILDCARD = re.compile(r"[*?\[{]")
 _MANY_PAGES = 10  # more than a README, a licence and their like
 _MOST_REMOTE_LOOKS = 100  # each is a request from the driver
@@ -165,7 +170,8 @@ class _Walk:
     def _without_notes(self, found: list[InputFile]) -> list[InputFile]:
         """A README among data files is no article, but one stray data file hides no archive."""
         pages = [file for file in found if file.format in ONE_ARTICLE_FORMATS]
-        data_bytes = sum(file.size for file in found if file.format not in ONE_ARTICLE_FORMATS)
+        mixable = (*ONE_ARTICLE_FORMATS, "feed")  # a saved site has its sitemap
+        data_bytes = sum(file.size for file in found if file.format not in mixable)
         is_archive = len(pages) >= _MANY_PAGES and sum(file.size for file in pages) > data_bytes
         if is_archive or not data_bytes:
             return found
@@ -181,8 +187,7 @@ class _Walk:
         if self._file(entry) is None:
             raise InputError(
                 f"The name of {entry.uri} does not give a format that can be read. Pass"
-                f" --input-format with one of {', '.join(FORMATS)}; unpack a zip or tar first,"
-                " and save a spreadsheet as CSV."
+                f" --input-format with one of {', '.join(FORMATS)}; unpack a zip or tar first."
             )
         return list(self._below(entry, entry.uri))
 
@@ -192,7 +197,7 @@ class _Walk:
         folder = path if entry.is_dir else path.rpartition("/")[0]
         if side_file := self._side_file(entry.uri, given):
             self.listing.skip(*side_file)
-        elif any(name.startswith((".", "_")) and "=" not in name for name in inside):
+        elif any(name.startswith((".", "_", "~$")) and "=" not in name for name in inside):
             if not _MARKER.fullmatch(entry.name):
                 self.listing.skip(entry.uri, "named _* or .*")
         elif self.window and f"{entry.uri}/" != self.root and not self.window.may_reach(folder):

@@ -1,6 +1,9 @@
 """A task's work: pieces of files into chunks of articles."""
 
+import csv
 import lzma
+import reprlib
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
@@ -10,13 +13,23 @@ import pyarrow as pa
 from commonality_spark.errors import InputError
 from commonality_spark.ingest.archive import article_schema
 from commonality_spark.ingest.chunk import Chunk, ChunkBuilder
-from commonality_spark.ingest.columns import Layout, could_hold, layout_of, missing_text
+from commonality_spark.ingest.column_names import part_called
+from commonality_spark.ingest.columns import Columns, Layout, columns_of
 from commonality_spark.ingest.dates import day_number
 from commonality_spark.ingest.findings import Findings, Place, Rejection
-from commonality_spark.ingest.formats import columnar, delimited, json_rows, pages
-from commonality_spark.ingest.formats.piece import BadRow, Piece, Records
-from commonality_spark.ingest.listing import printable
-from commonality_spark.ingest.rows import Row, row_of, short_text
+from commonality_spark.ingest.formats import (
+    columnar,
+    delimited,
+    feeds,
+    json_rows,
+    pages,
+    spreadsheets,
+)
+from commonality_spark.ingest.formats.piece import BadRow, Piece, Records, Skipped
+from commonality_spark.ingest.listing import InputFile, printable
+from commonality_spark.ingest.missing_columns import SAMPLED_ROWS, prose_lengths
+from commonality_spark.ingest.nesting import CONTAINERS, flattened, unwrapped
+from commonality_spark.ingest.rows import AmbiguousRow, Row, row_of, short_text
 from commonality_spark.ingest.window import Window, folder_columns, folder_span
 from commonality_spark.settings.input import AUTO, InputSettings
 
@@ -24,7 +37,7 @@ CHUNK_BYTES = 64 << 20
 _EXCERPT_CHARACTERS = 200
 _READERS: dict[str, Callable[[Piece, InputSettings], Records]] = {
     "jsonl": json_rows.read_lines,
-    "json": json_rows.read_document,
+    "json": json_rows.read_json,
     "csv": delimited.read_delimited,
     "tsv": delimited.read_delimited,
     "parquet": columnar.read_parquet,
@@ -33,7 +46,14 @@ _READERS: dict[str, Callable[[Piece, InputSettings], Records]] = {
     "text": pages.read_text,
     "html": pages.read_html,
     "warc": pages.read_warc,
+    "feed": feeds.read_feed,
+    "excel": spreadsheets.read_workbook,
 }
+_UNTYPED = ("csv", "tsv")
+_FREE_FORM = ("json", "jsonl", "excel")  # a later row may have other columns
+_DAMAGE = (OSError, EOFError, UnicodeError, csv.Error, lzma.LZMAError, pa.ArrowException)
+_EXCERPT = reprlib.Repr()  # bounded in depth and length
+_EXCERPT.maxstring, _EXCERPT.maxdict = 60, 10
 
 
 def parse(
@@ -66,33 +86,32 @@ class _Parser:
         return self.builder.findings
 
     def read(self, piece: Piece) -> Iterator[Chunk]:
-        uri = piece.file.uri
+        uri, settings = piece.file.uri, self.settings
         place = (uri, piece.start)
         from_folder, folder_day = self._from_folder(piece.file.folder)
-        layouts: dict[tuple[str, ...], Layout] = {}
-        typed = piece.file.format not in ("csv", "tsv")
+        typed = piece.file.format not in _UNTYPED
+        shapes: dict[tuple[str, ...], Columns] = {}
+        layouts: set[Layout] = set()
         number = read = 0
         for number, record in self._records(piece):
-            if record is None:
+            if not isinstance(record, dict):
+                read += self._pass_over(place, number, record)
                 continue
             read += 1
-            if isinstance(record, BadRow):
-                self._reject(place, number, None, record)
-                continue
-            if from_folder:
-                record = from_folder | record
-            if (layout := layouts.get(names := tuple(record))) is None:
-                layout = layouts[names] = self._layout(piece, record)
+            record = flattened(from_folder | record if from_folder else record)
+            if (columns := shapes.get(names := tuple(record))) is None:
+                columns = shapes[names] = self._columns(uri, names)
+            if not columns.has_body and not self._sample(piece.file, record, columns, read):
+                break
+            if (layout := columns.layout(record)) not in layouts:
+                layouts.add(layout)
+                self.findings.columns.update(layout.found.items())
+                self.findings.doubts.update(layout.doubts)
             try:
-                self._accept(
-                    place, number, row_of(record, layout, self.settings, folder_day, typed)
-                )
+                self._accept(place, number, row_of(record, layout, settings, folder_day, typed))
             except BadRow as problem:
-                problem.excerpt = str({name: _cut(value) for name, value in record.items()})
+                problem.excerpt = _EXCERPT.repr(record)
                 self._reject(place, number, record.get(layout.found.get("id", "")), problem)
-            except InputError as error:
-                where = "" if piece.start else f", row {number}"
-                raise InputError(f"{uri}{where}: {error}") from None
             if self.builder.size >= CHUNK_BYTES:
                 yield self.builder.chunk()
                 self.builder = ChunkBuilder(self.schema)
@@ -100,21 +119,34 @@ class _Parser:
         self.findings.read[uri] += read
 
     def _records(self, piece: Piece) -> Records:
+        """A file's faults are only noted here: the driver weighs them against the other files."""
         file = piece.file
         try:
             yield from _READERS[file.format](piece, self.settings)
+        except BadRow as whole_file:
+            yield 1, whole_file
+        except pages.MissingExtra:
+            raise
         except InputError as error:
-            raise InputError(f"{file.uri}: {error}") from None
+            self.findings.damaged[file.uri] = f"{file.uri}: {error}"
         except FileNotFoundError:
             raise InputError(
                 f"An executor cannot find {file.uri}. It must stay in place during the run, and"
                 " on a cluster be on a shared mount, hdfs:// or s3a://."
             ) from None
-        except (OSError, EOFError, UnicodeError, lzma.LZMAError, pa.ArrowException) as error:
+        except _DAMAGE as error:
             cause = str(error).strip(" .\n")
-            raise InputError(
+            self.findings.damaged[file.uri] = (
                 f"{file.uri} cannot be read as {file.format}: {cause}. Replace it or leave it out."
-            ) from None
+            )
+
+    def _pass_over(self, place: Place, number: int, record: BadRow | Skipped | None) -> bool:
+        """Whether it counts as a row."""
+        if isinstance(record, Skipped):
+            self.findings.skipped.add((record.why, place[0] + record.part))
+        elif record is not None:
+            self._reject(place, number, None, record)
+        return isinstance(record, BadRow)
 
     def _from_folder(self, folder: str) -> tuple[dict[str, Any], int | None]:
         """A folder's day serves only the rows that have none of their own."""
@@ -124,30 +156,30 @@ class _Parser:
         if span is None or span[0] != span[1]:
             return columns, None
         if self.settings.date_column == AUTO:
-            dated = [name for name in columns if could_hold(name, "date", self.settings)]
-            columns = {name: value for name, value in columns.items() if name not in dated}
+            columns = {
+                name: value for name, value in columns.items() if part_called(name) != "date"
+            }
         return columns, day_number(span[0])
 
-    def _layout(self, piece: Piece, record: dict[str, Any]) -> Layout:
-        findings, uri = self.findings, piece.file.uri
-        try:
-            layout = layout_of(tuple(record), self.settings)
-        except InputError as error:
-            raise InputError(f"{uri}: {error}") from None
-        findings.columns.update(layout.found.items())
-        findings.doubts.update(layout.doubts)
-        findings.names.update(dict.fromkeys(record))
-        if layout.has_text:
-            findings.files_with_text.add(uri)
-            findings.names_beside_text.update(record)
-            return layout
-        lengths = {name: len(str(value)) for name, value in record.items()}
-        if piece.file.format not in ("json", "jsonl"):
-            raise missing_text(uri, record, self.settings, max(lengths, key=lengths.__getitem__))
-        findings.textless.setdefault(uri, {}).update(lengths)
-        return layout
+    def _columns(self, uri: str, names: tuple[str, ...]) -> Columns:
+        columns = columns_of(names, self.settings)
+        self.findings.names.update(dict.fromkeys(names))
+        if columns.has_body:
+            self.findings.files_with_body.add(uri)
+            self.findings.names_beside_body.update(names)
+        else:
+            self.findings.bodiless.setdefault(uri, Counter()).update(dict.fromkeys(names, 0))
+        return columns
+
+    def _sample(self, file: InputFile, record: dict[str, Any], columns: Columns, read: int) -> bool:
+        """Measure a row without a body. False once the rest of its file is sure to be of no use."""
+        if read <= SAMPLED_ROWS:
+            self.findings.bodiless.setdefault(file.uri, Counter()).update(prose_lengths(record))
+        return read < SAMPLED_ROWS or columns.has_text or file.format in _FREE_FORM
 
     def _accept(self, place: Place, number: int, row: Row) -> None:
+        if row.local_date:
+            self.findings.counts["local_date"] += 1
         if row.date is not None and not self.first_day <= row.date <= self.last_day:
             self.findings.counts["before" if row.date < self.first_day else "after"] += 1
             if row.id in self.contested:
@@ -167,14 +199,18 @@ class _Parser:
             examples.add(_brief(value)[:40])
 
     def _reject(self, place: Place, number: int, id: Any, problem: BadRow) -> None:
-        name = _brief(short_text(id) or "") or None
+        name = (
+            None
+            if type(id := unwrapped(id)) in CONTAINERS
+            else _brief(short_text(id) or "") or None
+        )
         detail, excerpt = _brief(problem.detail), _brief(problem.excerpt.strip())
-        rejection = Rejection(place, number, name, problem.reason, detail, excerpt)
+        if isinstance(problem, AmbiguousRow):
+            self.findings.counts["local_date"] += 1
+        rejection = Rejection(
+            place, number, name, problem.reason, detail, excerpt, isinstance(problem, AmbiguousRow)
+        )
         self.findings.rejections.append(rejection)
-
-
-def _cut(value: Any) -> Any:
-    return value[:60] if isinstance(value, str | bytes | list) else value
 
 
 def _brief(text: str) -> str:

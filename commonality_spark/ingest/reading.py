@@ -24,11 +24,12 @@ from commonality_spark.ingest.id_deduplication import (
     ids_newer_outside,
     separate_articles,
 )
-from commonality_spark.ingest.listing import Listing, list_inputs
+from commonality_spark.ingest.listing import Listing, list_inputs, printable
 from commonality_spark.ingest.parsing import parse
 from commonality_spark.ingest.versions import newest_versions
 from commonality_spark.ingest.window import Window
 from commonality_spark.settings.input import InputSettings
+from commonality_spark.text.display import plain
 
 if TYPE_CHECKING:
     from pyspark.sql import DataFrame
@@ -86,8 +87,9 @@ def _read(
     findings = Findings()
     for summary in summaries:
         findings.add(summary.findings)
-    validation.check_readable(findings, listing, settings)
-    by_given_id = deduplicate(summaries)
+    foreign = validation.files_without_articles(findings, settings)
+    validation.check_readable(findings, foreign, listing, settings)
+    by_given_id = deduplicate(summaries, foreign)
     columns = validation.columns_used(findings)
     if len(by_given_id.order):
         validation.check_named_columns(findings, settings)
@@ -95,16 +97,17 @@ def _read(
     keys = separate_articles(by_given_id, newest_versions(engine, chunks, summaries, by_given_id))
 
     days = keys.rows["date"].fill_null(NO_DAY).to_numpy()[keys.by_number]
-    rejects = validation.reject_table(findings, keys)
+    rejects = validation.reject_table(findings, foreign, keys)
     undated = int((days == NO_DAY).sum()) if window else 0
+    notes = [*validation.notes(findings, foreign, listing, undated), *id_notes(by_given_id, keys)]
     return Archive(
         articles=_numbered_blocks(engine, chunks, summaries, keys),
         ids=keys.rows["id"].take(keys.by_number).combine_chunks(),
         days=days,
         rejects=engine.distribute([rejects]),
         rejected=len(rejects),
-        columns=columns,
-        notes=(*validation.notes(findings, listing, undated), *id_notes(by_given_id, keys)),
+        columns={role: plain(printable(names)) for role, names in columns.items()},
+        notes=tuple(plain(printable(note)) for note in notes),
         outside=findings.counts["before"] + findings.counts["after"],
     )
 

@@ -11,18 +11,23 @@ from zlib import crc32
 import orjson
 from xxhash import xxh3_64_intdigest
 
+from commonality_spark.ingest.column_names import ROLES
 from commonality_spark.ingest.columns import Layout
-from commonality_spark.ingest.dates import DAY_SECONDS, seconds_of
-from commonality_spark.ingest.formats.piece import BadRow, undecodable
+from commonality_spark.ingest.dates import DAY_SECONDS, AmbiguousDate, is_in_local_order, seconds_of
+from commonality_spark.ingest.formats.piece import TOO_LARGE, BadRow, undecodable
+from commonality_spark.ingest.nesting import CONTAINERS, unwrapped
 from commonality_spark.settings.input import InputSettings
 
 MAX_ARTICLE_BYTES = 16 << 20
-TOO_LARGE = "too_large"
 _ROW_BYTES = 100  # what a row costs later stages even if it is empty
 _NEVER = -(1 << 62)
 # How tools write a missing value, and what a spreadsheet leaves of a long number.
 _NO_ID = re.compile(r"(?i)#?n/a|<?na>?|nan|null|none|nil|undefined|\\N|[-?]+|\d([.,]\d+)?e\+\d+")
 _HOST = re.compile(r"(?i)https?://(?:[^/@]*@)?(?:www\.)?([^/:?#\s]+)")
+
+
+class AmbiguousRow(BadRow):
+    """Its date could be one of several."""
 
 
 class Row(NamedTuple):
@@ -49,6 +54,7 @@ class Row(NamedTuple):
     size: int
     bad_date: str | None
     bad_id: str | None
+    local_date: bool  # spelt in an order that differs between countries
     outside: bool = False  # of the window
 
 
@@ -60,17 +66,27 @@ def row_of(
     typed: bool = True,
 ) -> Row:
     """Unless the format is `typed`, a number arrives as a string."""
-    values = map(record.get, layout.names)
+    if layout.problem:
+        raise BadRow(layout.problem)
+    try:
+        return _row([*map(record.get, layout.names)], settings, folder_day, typed)
+    except AmbiguousDate as error:
+        raise AmbiguousRow(str(error)) from None
+    except RecursionError:
+        raise BadRow("a value is nested too deeply") from None
+
+
+def _row(values: list[Any], settings: InputSettings, folder_day: int | None, typed: bool) -> Row:
+    if not CONTAINERS.isdisjoint(map(type, values)):
+        values[: len(ROLES)] = map(_plain_value, ROLES, values)
     id, title, text, sentences, dated, updated, url, source, label, parent, *kept = values
-    if not layout.has_text and not layout.found.keys() & {"id", "title", "url"}:
-        raise BadRow("none of an article's columns")
     id, title, url, label, parent = map(short_text, (id, title, url, label, parent))
     if not typed:
         id, label, parent = map(_whole_number, (id, label, parent))
     id, bad_id = (None, id) if id and _NO_ID.fullmatch(id) else (id, None)
     text = (text if type(text) is str else _body(text)) or None
     sentences = None if sentences is None else _sentences(sentences)
-    source = short_text(source.get("name", source) if type(source) is dict else source)
+    source = short_text(source)
     if source is None and url and (host := _HOST.match(url)):
         source = host[1].lower()
     kept = [value if type(value) is str else _as_text(value) for value in kept]
@@ -99,7 +115,22 @@ def row_of(
         size=len(content) + len(others) + _ROW_BYTES,
         bad_date=short_text(dated) if seconds is None else None,
         bad_id=bad_id,
+        local_date=is_in_local_order(dated),
     )
+
+
+def _plain_value(role: str, value: Any) -> Any:
+    if role == "sentences" or type(value) not in CONTAINERS:
+        return value
+    if role == "text" and type(value) is list:
+        return [*map(unwrapped, value)] if len(value) > 1 else unwrapped(value)
+    # An id of several fields needs them all.
+    value = unwrapped(value, ("#text", "_", "rendered")) if role == "id" else unwrapped(value)
+    if role == "title" and type(value) in CONTAINERS:
+        items = value.values() if type(value) is dict else value
+        if not CONTAINERS.isdisjoint(map(type, items)):
+            raise BadRow("the title is not a string but a nested structure")
+    return value
 
 
 def short_text(value: Any) -> str | None:

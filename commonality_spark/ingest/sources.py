@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import timedelta
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pyarrow as pa
@@ -13,9 +13,10 @@ from commonality_spark.engine.blocks import Blocks
 from commonality_spark.engine.engine import Engine
 from commonality_spark.errors import InputError
 from commonality_spark.ingest.balance import block_count, plan_tasks
-from commonality_spark.ingest.columns import layout_of, missing_text
+from commonality_spark.ingest.columns import Columns, columns_of
 from commonality_spark.ingest.formats.piece import Piece, is_utf8
 from commonality_spark.ingest.listing import TABLE_PREFIX, InputFile, Listing
+from commonality_spark.ingest.missing_columns import missing_text
 from commonality_spark.ingest.window import Window
 from commonality_spark.settings.input import InputSettings
 
@@ -56,15 +57,37 @@ def frame_pieces(
     name: str,
     window: Window | None = None,
 ) -> Blocks:
-    layout = layout_of(tuple(frame.columns), settings)
-    if not layout.has_text:
-        raise missing_text(name, frame.columns, settings)
-    dated = layout.found.get("date")
-    if dated and window and window.first and dict(frame.dtypes)[dated].startswith(("date", "time")):
+    columns = frame_columns(frame, settings, name)
+    dated = next(iter(columns.candidates("date")), "")
+    kind = dict(frame.dtypes).get(dated, "")
+    if window and window.first and kind.startswith(("date", "time")):
         # Lets Spark skip partitions; the exact test is made on every row anyway.
         column = frames.column(frame, dated)
         frame = frame.where(column.isNull() | (column >= window.first - timedelta(days=1)))
-    return frames.json_lines(engine, frame, layout.names).map(_lines, InputFile(name, "jsonl"))
+    return _as_lines(engine, frame, settings, InputFile(name, "jsonl"))
+
+
+def frame_columns(frame: "DataFrame", settings: InputSettings, name: str) -> Columns:
+    names = tuple(_field_names(frame.schema))
+    if not (columns := columns_of(names, settings)).has_text:
+        raise missing_text(name, names, settings)
+    return columns
+
+
+def _field_names(struct: Any) -> Iterator[str]:
+    for field in getattr(struct, "fields", ()):
+        yield field.name
+        yield from (f"{field.name}.{inner}" for inner in _field_names(field.dataType))
+
+
+def _as_lines(
+    engine: Engine, frame: "DataFrame", settings: InputSettings, file: InputFile
+) -> Blocks:
+    columns = columns_of(tuple(_field_names(frame.schema)), settings)
+    # Without a body, any string may hold it under another name.
+    strings = [name for name, kind in frame.dtypes if "string" in kind and not columns.has_body]
+    wanted = {*columns.outermost(frame.columns), *strings}
+    return frames.json_lines(engine, frame, wanted).map(_lines, file)
 
 
 def table_pieces(engine: Engine, table: pa.Table) -> Blocks:
@@ -95,8 +118,7 @@ def _split(engine: Engine, file: InputFile, settings: InputSettings) -> Blocks |
         return frames.text_lines(engine, file.uri).map(_lines, as_lines)
     if file.format in ("parquet", "orc") and file.compression is None:
         frame = engine.spark.read.format(file.format).load(frames.literal_pattern(file.uri))
-        layout = layout_of(tuple(frame.columns), settings)
-        return frames.json_lines(engine, frame, layout.names).map(_lines, as_lines)
+        return _as_lines(engine, frame, settings, as_lines)
     return None
 
 

@@ -8,8 +8,10 @@ import pyarrow as pa
 
 from commonality_spark.errors import InputError
 from commonality_spark.ingest.archive import ARTICLE_SCHEMA
-from commonality_spark.ingest.columns import layout_of
+from commonality_spark.ingest.column_names import ROLES
+from commonality_spark.ingest.columns import columns_of
 from commonality_spark.ingest.formats.piece import BadRow
+from commonality_spark.ingest.nesting import flattened
 from commonality_spark.ingest.rows import Row, row_of
 from commonality_spark.settings.input import InputSettings
 
@@ -38,11 +40,23 @@ def article_batches(
 
 
 def _row(position: int, record: dict[str, Any], settings: InputSettings) -> Row:
-    layout = layout_of(tuple(record), settings)
-    if not layout.has_text and "title" not in layout.found:
-        raise InputError(f'Row {position} has no "text"; it has: {", ".join(record)}.')
+    record = flattened(record)
+    columns = columns_of(tuple(map(str, record)), settings)
+    if not columns.has_text and not columns.candidates("title"):
+        raise InputError(f'Row {position} has no "text"; it has: {", ".join(map(str, record))}.')
+    record = {name: _builtin(record[name]) for name in columns.candidates(*ROLES)}
     try:
-        row = row_of(record, layout, settings, None)
+        row = row_of(record, columns.layout(record), settings)
     except BadRow as problem:
         raise InputError(f"Text {position} cannot be read: {problem.detail}.") from None
     return row._replace(id=str(position)) if row.made_id else row
+
+
+def _builtin(value: Any) -> Any:
+    """As `cluster` gets it through Arrow, which knows the nulls and arrays of NumPy and pandas."""
+    if type(value).__module__.partition(".")[0] not in ("numpy", "pandas", "pyarrow"):
+        return value
+    try:
+        return pa.scalar(value, from_pandas=True).as_py()
+    except pa.ArrowException:
+        return value

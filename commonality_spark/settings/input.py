@@ -6,7 +6,10 @@ from commonality_spark.settings.declare import setting
 
 AUTO = "auto"
 NO_COLUMN = "none"
-FORMATS = ("jsonl", "json", "csv", "tsv", "parquet", "orc", "text", "html", "warc")
+FORMATS = (
+    *("jsonl", "json", "csv", "tsv", "excel", "parquet", "orc", "arrow"),
+    *("feed", "text", "html", "warc"),
+)
 
 
 def _column(holds: str) -> str:

@@ -1,18 +1,29 @@
 """JSON Lines, and JSON documents: an array of articles, an object around one, or one article."""
 
 import json
+import reprlib
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 import orjson
 
 from commonality_spark.errors import InputError
-from commonality_spark.ingest.columns import layout_of
-from commonality_spark.ingest.formats.piece import BadRow, Piece, Records, is_utf8, undecodable
+from commonality_spark.ingest.formats.envelopes import articles_in_document, articles_in_row
+from commonality_spark.ingest.formats.piece import (
+    BadRow,
+    LongRow,
+    Piece,
+    Records,
+    bounded_lines,
+    is_utf8,
+    read_document,
+    skip_line,
+    undecodable,
+)
 from commonality_spark.settings.input import InputSettings
 
-MAX_DOCUMENT_CHARACTERS = 1 << 29  # a document is parsed whole
 _EXACT_FLOATS = 2**53
+_NEED_CARE = frozenset({float, dict, list})
 
 
 def read_lines(piece: Piece, settings: InputSettings) -> Records:
@@ -22,42 +33,50 @@ def read_lines(piece: Piece, settings: InputSettings) -> Records:
             record = orjson.loads(line)
         except orjson.JSONDecodeError:
             record = None
-        if type(record) is not dict or (float in map(type, record.values()) and _rounded(record)):
+        if type(record) is dict and _NEED_CARE.isdisjoint(map(type, record.values())):
+            yield row, record
+            continue
+        if type(record) is not dict or _rounded(record):
             record = _careful_line(line, settings)
-        yield row, record
+        if type(record) is dict:  # maybe a page of an API's results
+            yield from ((row, _as_record(item)) for item in articles_in_row(record, settings))
+        else:
+            yield row, record
 
 
-def read_document(piece: Piece, settings: InputSettings) -> Records:
+def read_json(piece: Piece, settings: InputSettings) -> Records:
     if _is_lines(piece, settings):  # Spark, for one, names JSON Lines .json
         yield from read_lines(piece, settings)
         return
     with piece.open_text(settings) as stream:
-        text = stream.read(MAX_DOCUMENT_CHARACTERS + 1)
-    if len(text) > MAX_DOCUMENT_CHARACTERS:
-        raise InputError("a JSON document is limited to 512 MB. Save it as JSON Lines.")
+        text = read_document(stream)
     try:
         document = _loads(text) if text.strip() else []
     except (ValueError, RecursionError) as error:
         problem = undecodable(text, settings.encoding) or f"not valid JSON: {error}"
         raise InputError(f"{problem}. If it has an article a line, name it .jsonl.") from None
     del text
-    for row, record in enumerate(_articles(document, settings), 1):
-        yield row, record if type(record) is dict else BadRow("not a JSON object", str(record))
+    for row, record in enumerate(articles_in_document(document, settings), 1):
+        yield row, _as_record(record)
 
 
-def _lines(piece: Piece, settings: InputSettings) -> Iterable[bytes | str]:
+def _as_record(item: Any) -> dict[str, Any] | BadRow:
+    return item if type(item) is dict else BadRow("not a JSON object", reprlib.repr(item))
+
+
+def _lines(piece: Piece, settings: InputSettings) -> Iterable[Any]:
     if not is_utf8(settings):
         with piece.open_text(settings) as text:
-            yield from text
+            yield from bounded_lines(text)
         return
     with piece.open() as stream:
         position = 0
         if piece.start:
-            position = stream.seek(piece.start - 1) + len(stream.readline())
-        for line in stream:
+            position = stream.seek(piece.start - 1) + skip_line(stream)
+        for line in bounded_lines(stream):
             if piece.end is not None and position >= piece.end:
                 return
-            position += len(line)
+            position += line.length if isinstance(line, LongRow) else len(line)
             yield line
 
 
@@ -66,7 +85,11 @@ def _rounded(record: dict[str, Any]) -> bool:
     return any(type(value) is float and abs(value) >= _EXACT_FLOATS for value in record.values())
 
 
-def _careful_line(line: bytes | str, settings: InputSettings) -> dict[str, Any] | BadRow | None:
+def _careful_line(
+    line: bytes | str | LongRow, settings: InputSettings
+) -> dict[str, Any] | BadRow | None:
+    if isinstance(line, LongRow):
+        return line
     text = line.decode("utf-8", "surrogateescape") if isinstance(line, bytes) else line
     if not (text := text.lstrip("\ufeff").strip()):
         return None
@@ -98,17 +121,8 @@ def _is_lines(piece: Piece, settings: InputSettings) -> bool:
         if stream.read(256).lstrip().startswith("["):
             return False
     with piece.open_text(settings) as stream:
-        lines = filter(str.strip, iter(lambda: stream.readline(MAX_DOCUMENT_CHARACTERS), ""))
+        lines = (line for line in bounded_lines(stream) if type(line) is not str or line.strip())
         first, second = next(lines, ""), next(lines, "")
-    if not second or first.strip() == "{" or first.rstrip().endswith("["):
+    if not second or (type(first) is str and (first.strip() == "{" or first.rstrip()[-1] == "[")):
         return False
     return any(type(_careful_line(line, settings)) is dict for line in (first, second))
-
-
-def _articles(document: Any, settings: InputSettings) -> list[Any]:
-    if type(document) is dict and not layout_of(tuple(document), settings).has_text:
-        arrays = [value for value in document.values() if type(value) is list]
-        arrays = [array for array in arrays if array and type(array[0]) is dict] or arrays
-        if len(arrays) == 1:
-            return arrays[0]
-    return document if type(document) is list else [document]

@@ -7,7 +7,15 @@ from types import ModuleType
 from typing import Any
 
 from commonality_spark.errors import InputError
-from commonality_spark.ingest.formats.piece import BadRow, Piece, Records, undecodable
+from commonality_spark.ingest.formats.compilations import refuse_compilation
+from commonality_spark.ingest.formats.piece import (
+    BadRow,
+    LongRow,
+    Piece,
+    Records,
+    read_row,
+    undecodable,
+)
 from commonality_spark.settings.input import InputSettings
 
 NOT_A_PAGE = "not_a_page"
@@ -15,14 +23,26 @@ _SENTENCE_END = re.compile(r"""[.!?。！？।؟](["'”’»」』)\]]|\[\d+\]
 _PROSE_BYTES = 50  # a menu's or a caption's line is shorter, or has no full stop
 
 
+class MissingExtra(InputError):
+    """No fault of the file's."""
+
+
 def read_text(piece: Piece, settings: InputSettings) -> Records:
     with piece.open_text(settings) as stream:
-        yield 1, {"id": piece.file.id, "text": stream.read()}
+        text = read_row(stream)
+    if isinstance(text, LongRow):
+        raise text
+    refuse_compilation(text)
+    yield 1, {"id": piece.file.id, "text": text}
 
 
 def read_html(piece: Piece, settings: InputSettings) -> Records:
     with piece.open() as stream:
-        yield 1, _page(stream.read(), None, {"id": piece.file.id}, settings)
+        content = read_row(stream)
+    if isinstance(content, LongRow):
+        raise content
+    refuse_compilation(content.decode("latin-1"), is_html=True)  # the markers are ASCII
+    yield 1, _page(content, None, {"id": piece.file.id}, settings)
 
 
 def read_warc(piece: Piece, settings: InputSettings) -> Records:
@@ -40,7 +60,9 @@ def _crawled(record: Any, settings: InputSettings) -> dict[str, Any] | BadRow | 
         return None
     url, fetched = map(record.rec_headers.get_header, ("WARC-Target-URI", "WARC-Date"))
     known = {"id": url, "url": url, "date": fetched, "updated": fetched}
-    content = record.content_stream().read()
+    content = read_row(record.content_stream())
+    if isinstance(content, LongRow):
+        return LongRow(content.length, url or "")
     if record.raw_stream.read() == b"" and getattr(record.raw_stream, "limit", 0):
         raise OSError("it ends in the middle of a record")
     if record.rec_type == "conversion":
@@ -96,6 +118,6 @@ def _library(name: str) -> ModuleType:
     try:
         return importlib.import_module(name)
     except ImportError:
-        raise InputError(
-            "reading HTML and WARC needs an extra: pip install 'commonality-spark[web]'"
+        raise MissingExtra(
+            "Reading HTML and WARC needs an extra: pip install 'commonality-spark[web]'"
         ) from None

@@ -6,15 +6,18 @@ import lzma
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, BinaryIO, cast
+from typing import IO, Any, AnyStr, BinaryIO, cast
 
 import pyarrow as pa
 
 from commonality_spark.ingest.listing import InputFile
 from commonality_spark.settings.input import InputSettings
 
-UNREADABLE = "unreadable"
+UNREADABLE, TOO_LARGE = "unreadable", "too_large"
+MAX_ROW_LENGTH = 64 << 20  # room for the largest article, with its escapes or markup
+MAX_DOCUMENT_LENGTH = 512 << 20  # of what is parsed whole
 _BUFFER_BYTES = 1 << 18
+_EXCERPT = 200
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -28,7 +31,26 @@ class BadRow(Exception):
         self.reason = reason
 
 
-Records = Iterator[tuple[int, dict[str, Any] | BadRow | None]]  # by row from 1; None if blank
+class LongRow(BadRow):
+    """A line or page that is passed over without being held in memory."""
+
+    def __init__(self, length: int, start: str | bytes) -> None:
+        excerpt = start if isinstance(start, str) else start.decode(errors="replace")
+        detail = f"{length:,} bytes or more, and the limit for a row is {MAX_ROW_LENGTH:,}"
+        super().__init__(detail, excerpt, TOO_LARGE)
+        self.length = length
+
+
+@dataclass(frozen=True)
+class Skipped:
+    """A file, or a `part` of one, that was never meant to hold articles."""
+
+    why: str
+    part: str = ""
+
+
+# By row from 1; None if blank.
+Records = Iterator[tuple[int, dict[str, Any] | BadRow | Skipped | None]]
 
 
 @dataclass(frozen=True)
@@ -58,6 +80,53 @@ class Piece:
         """Undecodable bytes stay as surrogates, so that only their row is rejected, by name."""
         encoding = "utf-8-sig" if is_utf8(settings) else settings.encoding
         return io.TextIOWrapper(self.open(), encoding, "surrogateescape", newline="")
+
+
+def bounded_lines(stream: IO[AnyStr]) -> Iterator[AnyStr | LongRow]:
+    while line := stream.readline(MAX_ROW_LENGTH):
+        if len(line) < MAX_ROW_LENGTH or _is_whole(line):
+            yield line
+        else:
+            line = line[:_EXCERPT]
+            yield LongRow(MAX_ROW_LENGTH + skip_line(stream), line)
+
+
+def skip_line(stream: IO[AnyStr]) -> int:
+    """The length of what was left of the line."""
+    length = 0
+    while part := stream.readline(_BUFFER_BYTES):
+        length += len(part)
+        if _is_whole(part):
+            break
+    return length
+
+
+def _is_whole(line: str | bytes) -> bool:
+    return line[-1] in (("\n", "\r") if isinstance(line, str) else (ord("\n"),))
+
+
+def read_row(stream: IO[AnyStr]) -> AnyStr | LongRow:
+    """All of a stream that is one article."""
+    content = _read_up_to(stream, MAX_ROW_LENGTH)
+    return LongRow(MAX_ROW_LENGTH, "") if content is None else content
+
+
+def read_document(stream: IO[AnyStr]) -> AnyStr:
+    if (content := _read_up_to(stream, MAX_DOCUMENT_LENGTH)) is None:
+        raise BadRow(
+            "a document is limited to 512 MB; split it, or save it as JSON Lines", reason=TOO_LARGE
+        )
+    return content
+
+
+def _read_up_to(stream: IO[AnyStr], limit: int) -> AnyStr | None:
+    """In parts, as one read would reserve the whole limit, and twice over for text."""
+    parts, length = [], 0
+    while part := stream.read(_BUFFER_BYTES):
+        parts.append(part)
+        if (length := length + len(part)) > limit:
+            return None
+    return part.join(parts)
 
 
 def is_utf8(settings: InputSettings) -> bool:
