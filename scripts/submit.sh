@@ -83,6 +83,9 @@ elif [[ $platform == local ]] || ! submit=$(command -v spark-submit); then
   submit=$(dirname "$submit")/bin/spark-submit
 fi
 
+# The arguments pass through the JVM, which in an ASCII locale replaces all other characters.
+case ${LC_ALL:-${LC_CTYPE:-${LANG:-C}}} in C | POSIX) export LC_ALL=C.UTF-8 ;; esac
+
 export SPARK_SUBMIT_OPTS="\"-Dlog4j2.configurationFile=$root/conf/log4j2.properties\" ${SPARK_SUBMIT_OPTS:-}"
 exec "$submit" --master "$master" --deploy-mode "$mode" "${settings[@]}" ${given[@]+"${given[@]}"} \
   "$root/jobs/run.py" ${job[@]+"${job[@]}"}
