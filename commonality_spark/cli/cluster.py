@@ -23,9 +23,10 @@ def run(args: argparse.Namespace) -> dict[str, Any]:
     settings = options.settings_from(args)
     options.warn_of_idle_sections(settings, {"store": "outside recluster"})
     with spark_job(args) as engine:
-        from commonality_spark.ingest.reading import read_archive
+        from commonality_spark.ingest.reading import read_archive, refuse_list_in_one_text
         from commonality_spark.pipeline.cluster import cluster_archive
 
         archive = read_archive(engine, args.inputs, settings.input)
+        refuse_list_in_one_text(archive, args.inputs)
         manifest = cluster_archive(engine, archive, settings, args.out, args.overwrite, args.inputs)
     return run_summary(args, manifest, args.out)

@@ -67,6 +67,10 @@ def printable(text: str) -> str:
     return text.encode(errors="backslashreplace").decode()
 
 
+def is_text_file(uri: str) -> bool:
+    return _extension(_extension(uri, _COMPRESSIONS)[1], _FORMATS)[0] == "text"
+
+
 def check_inputs(inputs: Sequence[str]) -> None:
     """Refuse a missing local path without waiting for Spark."""
     for uri in inputs:

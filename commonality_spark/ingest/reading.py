@@ -16,6 +16,7 @@ from commonality_spark.ingest import balance, sources, validation
 from commonality_spark.ingest.archive import Archive
 from commonality_spark.ingest.chunk import Chunk, Summary, spans_of
 from commonality_spark.ingest.findings import Findings
+from commonality_spark.ingest.formats.compilations import refuse_many_lines
 from commonality_spark.ingest.id_deduplication import (
     RowKeys,
     check_ids,
@@ -24,7 +25,7 @@ from commonality_spark.ingest.id_deduplication import (
     ids_newer_outside,
     separate_articles,
 )
-from commonality_spark.ingest.listing import Listing, list_inputs, printable
+from commonality_spark.ingest.listing import Listing, is_text_file, list_inputs, printable
 from commonality_spark.ingest.parsing import parse
 from commonality_spark.ingest.versions import newest_versions
 from commonality_spark.ingest.window import Window
@@ -48,6 +49,13 @@ def read_archive(
         pieces = sources.listed_pieces(engine, listing, settings, window)
         archive = _read(engine, pieces, settings, listing, window)
     return archive if allow_empty else _not_empty(archive, ", ".join(inputs[:3]))
+
+
+def refuse_list_in_one_text(archive: Archive, inputs: Sequence[str]) -> None:
+    """For clustering, to which one long text file is surely many articles."""
+    if len(archive.ids) == 1 and is_text_file(inputs[0]):
+        (text,) = pa.concat_tables(archive.articles.collect())["text"].to_pylist()
+        refuse_many_lines(inputs[0], text or "")
 
 
 def read_frame(engine: Engine, frame: "DataFrame", settings: InputSettings) -> Archive:

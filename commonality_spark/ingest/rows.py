@@ -173,6 +173,8 @@ def _body(value: Any) -> str | None:
 
 
 def _sentences(value: Any) -> list[list[str]] | None:
+    if value != value:  # NaN is pandas' null
+        return None
     if type(value) is str:  # as CSV holds it
         try:
             value = orjson.loads(value.strip() or "null")

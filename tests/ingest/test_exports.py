@@ -148,3 +148,13 @@ def test_a_brotli_body_in_a_crawl(read, tmp_path):
         )
         writer.write_record(record)
     assert read(tmp_path)["text"] == [article["text"]]
+
+
+def test_a_list_in_one_text_file_is_not_clustered_as_one_article(
+    commonality, read, write, tmp_path
+):
+    lines = "".join(row["text"] + "\n" for row in ROWS)
+    result = commonality("cluster", write("a.txt", lines), "--out", tmp_path / "run")
+    assert (result.code, "--input-format tsv" in result.err) == (2, True)
+    advised = read(write("a.txt", "text\n" + lines), input_format="tsv")
+    assert sorted(advised["text"]) == sorted(row["text"] for row in ROWS)

@@ -15,6 +15,7 @@ _MARKER = re.compile(
     r"|(?P<field>(?:load-date|proquest document id|accession number):.{1,60})"
     r")[^\S\n]*$"
 )
+_MANY_LINES = 10
 _TAG = re.compile(r"<[^<>]*>")
 
 
@@ -27,3 +28,12 @@ def refuse_compilation(text: str, is_html: bool = False) -> None:
                 f'it holds {count:,} articles, marked by lines such as "{example}", and a text or'
                 " HTML file is read as one. Export them as CSV or Excel, or a file for each."
             )
+
+
+def refuse_many_lines(uri: str, text: str) -> None:
+    if (lines := sum(bool(line.strip()) for line in text.splitlines())) >= _MANY_LINES:
+        raise InputError(
+            f"The {lines:,} lines of {uri} are read as one article, which cannot be clustered. If"
+            ' each is an article, add a first line "text" and pass --input-format tsv. Otherwise'
+            " save a file for each article."
+        )
