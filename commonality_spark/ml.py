@@ -23,6 +23,7 @@ from pyspark.ml.util import (
 from pyspark.sql import DataFrame, functions
 
 from commonality_spark.api.data import opened
+from commonality_spark.api.keywords import clustering_settings
 from commonality_spark.engine import frames, session
 from commonality_spark.engine.files import files_for, join
 from commonality_spark.errors import InputError
@@ -30,7 +31,7 @@ from commonality_spark.ingest.sources import frame_columns
 from commonality_spark.model.model import MODEL, Model
 from commonality_spark.pipeline.cluster import describe, find_clusters
 from commonality_spark.pipeline.writing import model_of
-from commonality_spark.settings.load import Settings, load_settings
+from commonality_spark.settings.load import load_settings
 
 _READ = ("title", "text", "sentences", "date")
 _ANSWER = "_commonality_answer"
@@ -53,9 +54,9 @@ class _Params(HasInputCol, HasPredictionCol):
             predictionCol="cluster", scoreCol="score", nameCol="cluster_name", settings={}
         )
 
-    def _settings(self) -> Settings:
+    def _keywords(self) -> dict[str, Any]:
         column = {"text_column": self.getInputCol()} if self.isSet(self.inputCol) else {}
-        return load_settings(values=self.getOrDefault(self.settings) | column)
+        return self.getOrDefault(self.settings) | column
 
 
 class CommonalityClustering(
@@ -78,7 +79,7 @@ class CommonalityClustering(
         self._set(**{name: value for name, value in given.items() if value is not None})
 
     def _fit(self, dataset: DataFrame) -> "CommonalityModel":
-        settings = self._settings()
+        settings = clustering_settings(dataset, None, self._keywords())
         with opened(dataset, settings.input, None) as source:
             found = find_clusters(source.engine, source.archive, settings)
             model = model_of(describe(source.engine, found))
@@ -94,7 +95,7 @@ class CommonalityModel(SparkModel, _Params, MLReadable, MLWritable):
         self.model = model
 
     def _transform(self, dataset: DataFrame) -> DataFrame:
-        settings = self._settings().input
+        settings = load_settings(values=self._keywords()).input
         added = {
             self.getPredictionCol(): "cluster",
             self.getOrDefault(self.scoreCol): "score",

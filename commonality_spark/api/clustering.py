@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any
 import pyarrow as pa
 
 from commonality_spark.api.data import opened
+from commonality_spark.api.keywords import clustering_settings
 from commonality_spark.engine.files import files_for
 from commonality_spark.model.model import Model
 from commonality_spark.pipeline import writing
 from commonality_spark.pipeline.cluster import describe, find_clusters
-from commonality_spark.settings.load import load_settings
 from commonality_spark.store.folder import whole_folder
 
 if TYPE_CHECKING:
@@ -50,7 +50,7 @@ def cluster(
     `out`, the run folder is written too. A running Spark session is left as it was found; one
     that is started here is stopped.
     """
-    checked = load_settings(config, settings)
+    checked = clustering_settings(data, config, settings)
     with opened(data, checked.input, spark) as source, ExitStack() as stack:
         engine, archive = source.engine, source.archive
         folder = None

@@ -1,6 +1,7 @@
 """Reading a caller's data, and giving tables back in the same kind."""
 
 import os
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -11,6 +12,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 import pyarrow as pa
 
+from commonality_spark.api.integer_ids import integer_type, with_integer_ids
 from commonality_spark.engine import session
 from commonality_spark.engine.engine import Engine
 from commonality_spark.engine.frames import to_frame
@@ -18,7 +20,7 @@ from commonality_spark.errors import InputError
 from commonality_spark.ingest.archive import Archive
 from commonality_spark.ingest.columns import columns_of
 from commonality_spark.ingest.missing_columns import SAMPLED_ROWS, prose_lengths, text_problem
-from commonality_spark.ingest.nesting import flattened
+from commonality_spark.ingest.nesting import flattened, flattened_names
 from commonality_spark.ingest.reading import read_archive, read_frame, read_table
 from commonality_spark.model.texts import Text, records_of
 from commonality_spark.settings.input import AUTO, InputSettings
@@ -32,6 +34,8 @@ if TYPE_CHECKING:
     )
 
 _POSITION = "commonality_row"  # carries the order of data that was in memory
+# As Arrow and Spark name them. pandas makes doubles of a column that once had a null.
+_INTEGER = re.compile(r"u?int\d*|(tiny|small|big)int|double")
 
 
 @dataclass(frozen=True)
@@ -42,9 +46,12 @@ class Opened:
     engine: Engine
     archive: Archive
     keep_columns: tuple[str, ...]
+    id_type: pa.DataType | None  # where the caller's ids are integers
 
     def like_input(self, table: pa.Table) -> Any:
         """A Spark DataFrame made here needs nothing that the engine caches."""
+        if self.id_type is not None:
+            table = with_integer_ids(table, self.id_type)
         if is_from(self.data, "pyspark"):
             parts = np.array_split(np.arange(len(table)), self.engine.cores)
             blocks = self.engine.distribute([table.take(rows) for rows in parts])
@@ -52,7 +59,9 @@ class Opened:
         if is_from(self.data, "pandas"):
             import pandas as pd
 
-            return table.to_pandas(types_mapper={pa.int64(): pd.Int64Dtype()}.get)
+            return table.to_pandas(
+                types_mapper={pa.int64(): pd.Int64Dtype(), pa.uint64(): pd.UInt64Dtype()}.get
+            )
         return table
 
     def in_input_order(self, assignments: pa.Table) -> Any:
@@ -62,19 +71,22 @@ class Opened:
         table = assignments.drop_columns(_POSITION).take(np.argsort(rows.to_numpy()))
         if is_from(self.data, "pandas"):
             return self.like_input(table).set_axis(self.data.index[np.sort(rows.to_numpy())])
-        return table
+        return self.like_input(table)
 
 
 @contextmanager
 def opened(data: Any, settings: InputSettings, spark: "SparkSession | None") -> Iterator[Opened]:
     """Spark is the DataFrame's own, else `spark`, else the running one, else started here."""
-    table = None
+    table, integer_ids = None, False
     if is_from(data, "pyspark"):
         if not hasattr(data, "sparkSession"):
             raise InputError("Pass a pyspark.sql DataFrame; make one with toDF() or to_spark().")
         spark = data.sparkSession
+        integer_ids = _has_integer_ids(data, settings)
     elif not isinstance(data, os.PathLike):
         table = _table_of(data, settings)  # before Spark starts, so that a mistake shows at once
+        integer_ids = _has_integer_ids(table, settings)
+        table = _with_positions(table, settings)
     with session.open_engine(spark=spark, progress=False) as engine:
         if table is not None:
             settings = replace(settings, keep_columns=(*settings.keep_columns, _POSITION))
@@ -83,7 +95,8 @@ def opened(data: Any, settings: InputSettings, spark: "SparkSession | None") -> 
             archive = read_archive(engine, [os.fspath(data)], settings)
         else:
             archive = read_frame(engine, data, settings)
-        yield Opened(data, engine, archive, settings.keep_columns)
+        id_type = integer_type(archive.ids) if integer_ids else None
+        yield Opened(data, engine, archive, settings.keep_columns, id_type)
 
 
 def is_from(data: object, package: str) -> bool:
@@ -92,7 +105,7 @@ def is_from(data: object, package: str) -> bool:
 
 
 def _table_of(data: Any, settings: InputSettings) -> pa.Table:
-    """The columns that will be read. Without an id column, a row's id is its position."""
+    """The columns that will be read."""
     if isinstance(data, str):
         raise InputError("Pass a list of texts, not one string; for files, pass a pathlib.Path.")
     if isinstance(data, pa.Table):
@@ -113,11 +126,25 @@ def _table_of(data: Any, settings: InputSettings) -> pa.Table:
             lengths.update(prose_lengths(row))
         if problem := text_problem("The data", lengths, settings):
             raise InputError(problem)
-    read = {name: _array(name, columns[name]) for name in found.outermost(columns)}
-    read[_POSITION] = pa.array(np.arange(len(data)))
-    if not found.candidates("id") and settings.id_column == AUTO:
-        read["id"] = read[_POSITION]
-    return pa.table(read)
+    return pa.table({name: _array(name, columns[name]) for name in found.outermost(columns)})
+
+
+def _with_positions(table: pa.Table, settings: InputSettings) -> pa.Table:
+    """Without an id column, a row's id is its position."""
+    positions = pa.array(np.arange(len(table)))
+    ids = columns_of(tuple(flattened_names(table.schema)), settings).candidates("id")
+    if not ids and settings.id_column == AUTO:
+        table = table.append_column("id", positions)
+    return table.append_column(_POSITION, positions)
+
+
+def _has_integer_ids(data: "pa.Table | DataFrame", settings: InputSettings) -> bool:
+    if isinstance(data, pa.Table):
+        types = {field.name: str(field.type) for field in data.schema}
+    else:
+        types = dict(data.dtypes)
+    ids = columns_of(tuple(types), settings).candidates("id")
+    return bool(ids) and _INTEGER.fullmatch(types[ids[0]]) is not None
 
 
 def _first_rows(columns: dict[str, Any]) -> Iterator[dict[str, Any]]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from commonality_spark.api.data import opened
+from commonality_spark.api.keywords import rule_settings
 from commonality_spark.engine.files import LocalFiles, local_path
 from commonality_spark.model.texts import Text, article_batches
 from commonality_spark.pipeline import rules
@@ -14,7 +15,6 @@ from commonality_spark.rules.export import to_lucene, to_sql
 from commonality_spark.rules.ruleset import RuleSet
 from commonality_spark.rules.storage import to_json
 from commonality_spark.rules.tree import to_tree
-from commonality_spark.settings.load import load_settings
 from commonality_spark.store.own_files import RULE_FILE, check_replaceable
 from commonality_spark.store.reading import open_run
 
@@ -40,7 +40,7 @@ class Rules:
         **settings: Any,
     ) -> "Rules":
         """For the data's `label` column, or for the clusters that a run found in this data."""
-        checked = load_settings(config, settings)
+        checked = rule_settings(data, config, settings)
         run = None if from_run is None else open_run(from_run)
         with opened(data, checked.input, spark) as source:
             return Rules(rules.learn(source.engine, source.archive, checked, run))

@@ -63,6 +63,11 @@ def load_settings(
     return Settings(**_within("", given), **sections)
 
 
+def full_names(values: Mapping[str, Any]) -> list[str]:
+    """The settings that `values` give, each as `section.name`."""
+    return [_full_name(name) for name, _ in _flattened(values)]
+
+
 def settings_to_dict(settings: Settings) -> dict[str, Any]:
     """As JSON holds them; `load_settings(values=...)` takes this back."""
 

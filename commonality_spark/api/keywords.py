@@ -1,0 +1,43 @@
+"""A call's settings. A keyword that would do nothing is refused; a shared file may hold any."""
+
+import os
+from collections.abc import Mapping
+from operator import attrgetter
+from typing import Any
+
+from commonality_spark.errors import InputError
+from commonality_spark.settings.load import SETTING_FIELDS, Settings, full_names, load_settings
+
+Config = str | os.PathLike[str] | None
+_OF_FILES = ("input.input_format", "input.encoding", "input.csv_escape")
+_OF_STORES = {"store": "outside `commonality recluster`; choose the days by filtering the data"}
+
+
+def clustering_settings(data: object, config: Config, keywords: Mapping[str, Any]) -> Settings:
+    settings = load_settings(config, keywords)
+    other = "paper" if settings.method == "auto" else "auto"
+    idle = {other: f'without method="{other}"', "rules": "outside Rules.learn"}
+    return _without_idle(settings, data, keywords, idle)
+
+
+def rule_settings(data: object, config: Config, keywords: Mapping[str, Any]) -> Settings:
+    idle = dict.fromkeys(("method", "auto", "paper"), "in Rules.learn, which finds no clusters")
+    return _without_idle(load_settings(config, keywords), data, keywords, idle)
+
+
+def _without_idle(
+    settings: Settings, data: object, keywords: Mapping[str, Any], idle: dict[str, str]
+) -> Settings:
+    """`idle` says where a section or a setting does nothing."""
+    idle = idle | _OF_STORES
+    if not isinstance(data, os.PathLike):
+        idle |= dict.fromkeys(_OF_FILES, "unless the data is a path")
+    problems = [
+        f"{name} does nothing {reason}."
+        for name in full_names(keywords)
+        if (reason := idle.get(name) or idle.get(name.partition(".")[0]))
+        and attrgetter(name)(settings) != SETTING_FIELDS[name].default
+    ]
+    if problems:
+        raise InputError(" ".join([*problems, "Leave out what does nothing."]))
+    return settings
