@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
-from typing import TypeVar
+from operator import attrgetter
+from typing import Any, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -75,15 +76,18 @@ class ChunkBuilder:
         self._place_indexes.append(self._places.setdefault(place, len(self._places)))
 
     def chunk(self) -> Chunk:
-        values = dict(zip(Row._fields, zip(*self._rows, strict=True), strict=False))
-        kept = dict(enumerate(zip(*values.get("kept", ()), strict=True), len(ARTICLE_SCHEMA)))
+        kept = self._values("kept")
         columns = {
-            column.name: pa.array(kept.get(index) or values.get(column.name, ()), column.type)
-            for index, column in enumerate(self._schema)
+            column.name: pa.array(
+                self._values(column.name) if index < 0 else [cells[index] for cells in kept],
+                column.type,
+            )
+            for index, column in enumerate(self._schema, -len(ARTICLE_SCHEMA))
             if column.name != "number"
         }
-        values |= {"place": tuple(self._place_indexes), "row": tuple(self._numbers)}
-        keys = pa.table([pa.array(values.get(f.name, ()), f.type) for f in _KEYS], _KEYS.names)
+        given = {"place": self._place_indexes, "row": self._numbers}
+        values = (given[name] if name in given else self._values(name) for name in _KEYS.names)
+        keys = pa.table([*map(pa.array, values, _KEYS.types)], _KEYS.names)
         identity = [np.asarray(keys[name]).tobytes() for name in ("content_hash", "other_hash")]
         position = repr((self._places, self._numbers[:1])).encode(errors="replace")
         key = xxh3_128_intdigest(b"".join([*identity, position]))
@@ -91,3 +95,6 @@ class ChunkBuilder:
         outside = pa.table([ids, versions], schema=_OUTSIDE)
         summary = Summary(key, keys, list(self._places), self.findings, outside)
         return Chunk(pa.table(columns), summary)
+
+    def _values(self, name: str) -> list[Any]:
+        return [*map(attrgetter(name), self._rows)]

@@ -19,6 +19,7 @@ from commonality_spark.ingest.nesting import CONTAINERS, unwrapped
 from commonality_spark.settings.input import InputSettings
 
 MAX_ARTICLE_BYTES = 16 << 20
+_ROLE_COUNT = len(ROLES)
 _ROW_BYTES = 100  # what a row costs later stages even if it is empty
 _NEVER = -(1 << 62)
 # How tools write a missing value, and what a spreadsheet leaves of a long number.
@@ -42,7 +43,7 @@ class Row(NamedTuple):
     source: str | None
     label: str | None
     parent: str | None
-    kept: list[str | None]
+    kept: tuple[str | None, ...]
     made_id: bool
     version: int  # seconds from 1970
     length: int
@@ -78,8 +79,8 @@ def row_of(
 
 def _row(values: list[Any], settings: InputSettings, folder_day: int | None, typed: bool) -> Row:
     if not CONTAINERS.isdisjoint(map(type, values)):
-        values[: len(ROLES)] = map(_plain_value, ROLES, values)
-    id, title, text, sentences, dated, updated, url, source, label, parent, *kept = values
+        values[:_ROLE_COUNT] = map(_plain_value, ROLES, values)
+    id, title, text, sentences, dated, updated, url, source, label, parent = values[:_ROLE_COUNT]
     id, title, url, label, parent = map(short_text, (id, title, url, label, parent))
     if not typed:
         id, label, parent = map(_whole_number, (id, label, parent))
@@ -89,7 +90,7 @@ def _row(values: list[Any], settings: InputSettings, folder_day: int | None, typ
     source = short_text(source)
     if source is None and url and (host := _HOST.match(url)):
         source = host[1].lower()
-    kept = [value if type(value) is str else _as_text(value) for value in kept]
+    kept = tuple(map(_as_text, values[_ROLE_COUNT:])) if len(values) > _ROLE_COUNT else ()
 
     seconds = None if dated is None else seconds_of(dated, settings.date_order)
     day = folder_day if seconds is None else seconds // DAY_SECONDS
@@ -101,22 +102,19 @@ def _row(values: list[Any], settings: InputSettings, folder_day: int | None, typ
     if len(content) + len(others) > MAX_ARTICLE_BYTES:
         _check_size([title, text, sentences and orjson.dumps(sentences).decode(), *kept])
     content_hash = xxh3_64_intdigest(content)
+    made_id, version, length = id is None, changed or published, len(content)
+    other_hash = xxh3_64_intdigest(others)
+    title_hash = crc32(title.encode()) if title else 0
+    opening_hash = crc32(text[:100].encode() if text else content[:200])
+    url_hash = xxh3_64_intdigest(url.encode()) if url else 0
+    size = length + len(others) + _ROW_BYTES
+    bad_date = short_text(dated) if seconds is None else None
+    # By position, as keywords would add a tenth to the time of reading.
     return Row(
-        *(id or f"{content_hash:016x}", title, text, sentences, day, url, source, label, parent),
-        kept=kept,
-        made_id=id is None,
-        version=changed or published,
-        length=len(content),
-        content_hash=content_hash,
-        other_hash=xxh3_64_intdigest(others),
-        title_hash=crc32(title.encode()) if title else 0,
-        opening_hash=crc32(text[:100].encode() if text else content[:200]),
-        url_hash=xxh3_64_intdigest(url.encode()) if url else 0,
-        size=len(content) + len(others) + _ROW_BYTES,
-        bad_date=short_text(dated) if seconds is None else None,
-        bad_id=bad_id,
-        local_date=is_in_local_order(dated),
-    )
+        id or f"{content_hash:016x}", title, text, sentences, day, url, source, label, parent, kept,
+        made_id, version, length, content_hash, other_hash, title_hash, opening_hash, url_hash,
+        size, bad_date, bad_id, is_in_local_order(dated),
+    )  # fmt: skip
 
 
 def _plain_value(role: str, value: Any) -> Any:
