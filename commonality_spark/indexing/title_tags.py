@@ -104,7 +104,7 @@ def _titles(articles: pa.Table) -> pa.Array:
 
 def _gather(articles: pa.Table) -> dict[_Tag, _Evidence]:
     titles = _titles(articles)
-    chosen = pc.match_substring_regex(titles, f"(?m){MAY_HAVE_PARTS}|[&<]")
+    chosen = pc.match_substring_regex(titles, f"(?m){MAY_HAVE_PARTS}|<|&.*;")
     rows = articles.select(["title", "text", "source", "url"]).filter(chosen).to_pylist()
     evidence: dict[_Tag, _Evidence] = defaultdict(_Evidence)
     for title, row in zip(titles.filter(chosen).to_pylist(), rows, strict=True):
@@ -153,10 +153,12 @@ def _opening(text: str, headline: str) -> str:
 
 
 def _mentions(articles: pa.Table, keys: frozenset[str]) -> Counter[str]:
-    """How many headlines hold each key, apart from their lesser parts."""
+    """How many headlines with little or no text hold each key, apart from their lesser parts."""
+    title_size, text_size = (pc.binary_length(articles[c]).fill_null(0) for c in ("title", "text"))
+    bare = articles.filter(pc.or_(pc.equal(title_size, 0), pc.less(text_size, LONGEST_HEADLINE)))
     first_words = {key.partition(" ")[0] for key in keys}
     counts: Counter[str] = Counter()
-    for title in _titles(articles).drop_null().to_pylist():
+    for title in _titles(bare).drop_null().to_pylist():
         title = headline_of(plain_title(title))
         parts = [part.key for part in parts_of(title)]
         words = max(parts, key=len).split() if parts else tokens_of(title)

@@ -111,17 +111,22 @@ def _from_text(language: Language, sentences: pa.ListArray) -> AnalysedText:
     chunks = language.chunks(sentences.flatten())
     encoded = chunks.flatten().dictionary_encode()
     trimmed = _without_punctuation(encoded.dictionary).dictionary_encode()
-    found = list(map(language.words, trimmed.dictionary.to_pylist()))
-    chunk_starts = ragged.starts_of(np.fromiter(map(len, found), np.int64, len(found)))
+    # Flat lists, as a list kept for each chunk would keep the garbage collector busy.
+    written, terms, chunk_starts = [], [], [0]
+    for chunk in trimmed.dictionary.to_pylist():
+        for word, term in language.words(chunk):
+            written.append(word)
+            terms.append(term)
+        chunk_starts.append(len(terms))
     word_starts, words = selection.gather(
-        chunk_starts,
-        np.arange(chunk_starts[-1], dtype=np.int32),
+        np.array(chunk_starts, np.int64),
+        np.arange(len(terms), dtype=np.int32),
         trimmed.indices.to_numpy()[encoded.indices.to_numpy()],
     )
     return _numbered(
         Sentences(_starts(sentences), word_starts[_starts(chunks)], words),
-        pa.array([written for chunk in found for written, _ in chunk], pa.string()),
-        pa.array([term for chunk in found for _, term in chunk], pa.string()),
+        pa.array(written, pa.string()),
+        pa.array(terms, pa.string()),
     )
 
 

@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Callable, Iterable
+from itertools import filterfalse
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -46,7 +47,7 @@ class SpacedLanguage:
         self._stop_words = frozenset(unicodedata.normalize("NFC", word) for word in stop_words)
 
     def sentences(self, text: str) -> list[str]:
-        return [piece for piece in sentencex.segment(self._code, text) if not piece.isspace()]
+        return list(filterfalse(str.isspace, sentencex.segment(self._code, text)))
 
     def chunks(self, sentences: pa.Array) -> pa.ListArray:
         return pc.ascii_split_whitespace(sentences)  # faster, and `words` splits at other spaces

@@ -18,6 +18,7 @@ _SLUG = re.compile(
     r"(?: \d+)? ?-+ ?)+(?=\S)"
 )
 _TOKEN = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}]|[\p{L}\p{M}\p{N}]+")
+_ASCII_TOKEN = re.compile(r"[a-z0-9]+")  # the same on ASCII, and several times faster
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ class Part:
 
 
 def tokens_of(text: str) -> list[str]:
-    return _TOKEN.findall(text.lower())
+    return (_ASCII_TOKEN if text.isascii() else _TOKEN).findall(text.lower())
 
 
 def parts_of(title: str) -> list[Part]:
