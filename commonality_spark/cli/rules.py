@@ -1,12 +1,14 @@
 """`commonality rules learn`, `apply` and `show`."""
 
 import argparse
+import re
 from typing import Any
 
 from commonality_spark.cli import options
 from commonality_spark.errors import InputError
 from commonality_spark.text.display import counted
 
+_C1_CONTROL = re.compile(r"[\x7f-\x9f]")
 _RULES_HELP = "a folder written by `rules learn`, or a rule file"
 
 
@@ -92,7 +94,9 @@ def show(args: argparse.Namespace) -> None:
     from commonality_spark.rules.tree import to_tree
 
     write = {"tree": to_tree, "sql": to_sql, "lucene": to_lucene}[args.format]
-    print(write(load_rules(args.rules)), end="")
+    # Labels come from the input. JSON and Spark's SQL both read this escape.
+    text = _C1_CONTROL.sub(lambda found: f"\\u{ord(found[0]):04x}", write(load_rules(args.rules)))
+    print(text, end="")
 
 
 def _cluster_ids(args: argparse.Namespace) -> list[int]:

@@ -101,3 +101,11 @@ def test_no_escape_code_reaches_the_terminal(commonality, write, tmp_path):
         result = commonality("cluster", tmp_path / given, "--out", tmp_path / str(index))
         assert result.code == (2 if index else 0)
         assert (result.out + result.err).replace("\n", "").isprintable()
+
+
+@pytest.mark.parametrize("format", ["tree", "sql", "lucene"])
+def test_no_escape_code_in_a_label_does(format, commonality, write):
+    label = "a\x1b[2J\x9b2J"
+    rules = {"format_version": 1, "classes": [label], "rules": [{"id": "r1", "label": label}]}
+    result = commonality("rules", "show", write("r.json", json.dumps(rules)), "--format", format)
+    assert "2J" in result.out and result.out.replace("\n", "").isprintable()
