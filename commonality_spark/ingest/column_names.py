@@ -15,7 +15,7 @@ _TIERS = {
     BODY: [
         *("text", "body content maintext fulltext bodytext articletext articlebody", "article"),
         "articlecontent fullcontent textcontent contenttext newstext storytext plaintext",
-        *("pagecontent newscontent storybody", "contentencoded contenthtml bodyhtml"),
+        *("pagecontent newscontent storybody", "document", "contentencoded contenthtml bodyhtml"),
     ],
     "sentences": ["sentences"],
     "date": [
@@ -51,7 +51,7 @@ _ENVELOPE = re.compile(r"(?i)_source|meta|metadata|fields|attributes|properties|
 _OTHER_THING = re.compile(
     r"(author|byline|creator|user|image|photo|thumbnail|media|video|caption|comment|related|section"
     r"|topic|tag|keyword|theme|person|location|organi[sz]ation|copyright|error|feature)s?"
-    r"|categor(y|ies)|entities|people|(quoted|retweeted)status"
+    r"|(link|reference|attachment|enclosure)s|categor(y|ies)|entities|people|(quoted|retweeted)status"
 )
 
 Tiers = tuple[tuple[str, ...], ...]
@@ -59,7 +59,7 @@ Tiers = tuple[tuple[str, ...], ...]
 
 @lru_cache(maxsize=1 << 14)
 def plain_name(name: str) -> str:
-    return re.sub(r"[\s_.:-]+", "", name.casefold())
+    return re.sub(r"[\s_.:@-]+", "", name.casefold())
 
 
 def part_called(name: str) -> str | None:

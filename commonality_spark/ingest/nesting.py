@@ -7,7 +7,10 @@ import pyarrow as pa
 
 CONTAINERS = frozenset({dict, list})
 MAX_DEPTH = 5
-_VALUE_KEYS = ("value", "text", "content", "#text", "$t", "_", "rendered", "main", "name", "href")
+_VALUE_KEYS = (
+    *("value", "text", "content", "#text", "$t", "_", "rendered", "main"),
+    *("name", "title", "href", "seconds", "_seconds"),
+)
 
 
 def flattened(record: dict[str, Any], depth: int = MAX_DEPTH) -> dict[str, Any]:

@@ -89,6 +89,14 @@ def test_shapes(shape, read, write):
     assert articles_of(read(write("a.json", json.dumps(SHAPES[shape]())))) == CONTROL
 
 
+@pytest.mark.parametrize("wrap", [lambda value: value, lambda value: [value]])
+def test_a_feed_as_json_is_its_items(wrap, read, write):
+    items = [{"title": r["title"], "description": r["text"], "pubDate": r["date"]} for r in ROWS]
+    channel = {"title": "News", "description": "All of it", "link": "u", "pubDate": "2024-01-01"}
+    feed = {"rss": {"channel": wrap(channel | {"item": items})}}
+    assert articles_of(read(write("a.json", json.dumps(feed)))) == CONTROL
+
+
 def test_a_page_of_results_a_line(read, write):
     path = write("a.jsonl", [{"response": {"docs": rows}} for rows in (ROWS[:5], ROWS[5:])])
     assert articles_of(read(path)) == CONTROL

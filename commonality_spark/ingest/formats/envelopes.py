@@ -27,8 +27,10 @@ def articles_in_document(document: Any, settings: InputSettings) -> list[Any]:
         return [*chain.from_iterable(articles_in_row(item, settings) for item in document)]
     if type(document) is not dict:
         return [document]
-    if (rows := _table_rows(document, settings) or _enclosed(document, settings)) is not None:
+    if (rows := _table_rows(document, settings)) is not None:
         return rows
+    if rows := _enclosed(document, settings) or _items_of_feed(document, settings):
+        return articles_in_document(rows[0], settings) if len(rows) == 1 else rows
     if _likeness(document, settings) == _NO_ARTICLE:  # the rows' names may be for an error to list
         arrays = [*_arrays(document)]
         of_objects = [array for array in arrays if array and type(array[0]) is dict]
@@ -54,6 +56,17 @@ def _enclosed(envelope: dict[str, Any], settings: InputSettings) -> list[Any] | 
     least = _Likeness(best.has_body, min(best.roles, 2))
     wanted = (array for array, rank in zip(arrays, ranks, strict=True) if rank >= least)
     return [*chain.from_iterable(wanted)]
+
+
+def _items_of_feed(feed: dict[str, Any], settings: InputSettings) -> list[Any]:
+    """A feed has a title, a date and an address too, but no body."""
+    if _likeness(feed, settings).has_body:
+        return []
+    arrays = (array for array in _arrays(feed) if len(array) > 1 and type(array[0]) is dict)
+    titled = (
+        array for array in arrays if columns_of(tuple(flattened(array[0])), settings).tiers["title"]
+    )
+    return max(titled, key=len, default=[])
 
 
 def _arrays(value: dict[str, Any]) -> Iterator[list[Any]]:
