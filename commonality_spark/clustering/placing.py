@@ -17,13 +17,11 @@ def place_all(engine: Engine, index: Index, placer: Placer) -> Placement:
 
 
 def flat_clustering(engine: Engine, index: Index, placer: Placer) -> Clustering:
-    """With no copies marked, and each cluster its own parent."""
+    """With no copies marked, and each cluster a story of its own."""
     with engine.stage("place"):
         placement = place_all(engine, index, placer)
     no_copies = np.full(len(index), NO_ARTICLE, np.int32)
-    return Clustering(
-        placer, placement, no_copies, np.arange(placer.profiles.count, dtype=np.int32)
-    )
+    return Clustering(placer, placement, no_copies)
 
 
 def _place(block: IndexedBlock, placer: Placer, days: np.ndarray) -> tuple[np.ndarray, Placement]:

@@ -17,4 +17,8 @@ class Clustering:
     placer: Placer
     placement: Placement
     duplicate_of: np.ndarray  # int32: the number of the article this one copies, or NO_ARTICLE
-    parent: np.ndarray  # int32 a cluster: groups numbered from 0; a lone cluster has its own
+
+    @property
+    def parent(self) -> np.ndarray:
+        """Each cluster's story. Stories are numbered from 0 too, and some have no cluster."""
+        return self.placer.parent

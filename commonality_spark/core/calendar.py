@@ -23,30 +23,35 @@ class Calendar:
     starts: np.ndarray  # int64
     days: np.ndarray  # int32, rising
     shares: np.ndarray  # float32
-    only_day: np.ndarray  # int32 a cluster: one day of a series takes no other's; else NO_DAY
+    # int32 a cluster: it takes no article dated outside these days. NO_DAY if it takes any.
+    first_day: np.ndarray
+    last_day: np.ndarray
 
     @staticmethod
-    def of(clusters: np.ndarray, days: np.ndarray, only_day: np.ndarray) -> "Calendar":
-        count = len(only_day)
+    def of(clusters: np.ndarray, days: np.ndarray, count: int, margin: int) -> "Calendar":
+        """A cluster takes articles up to `margin` days before its first and after its last."""
         dated = days != NO_DAY
         placed = dated & (clusters != NO_CLUSTER)
         owner = np.concatenate([clusters[placed], np.full(dated.sum(), count)]).astype(np.int64)
         day = np.concatenate([days[placed], days[dated]]).astype(np.int64) - NO_DAY
         cells, articles = np.unique(owner << 32 | day, return_counts=True)
-        return Calendar(
-            ragged.starts_of(np.bincount(cells >> 32, minlength=count + 1)),
-            ((cells & 0xFFFFFFFF) + NO_DAY).astype(np.int32),
-            (articles / np.bincount(owner)[cells >> 32]).astype(np.float32),
-            only_day,
-        )
+        starts = ragged.starts_of(np.bincount(cells >> 32, minlength=count + 1))
+        cell_days = ((cells & 0xFFFFFFFF) + NO_DAY).astype(np.int32)
+        first_day, last_day = np.full((2, count), NO_DAY, np.int32)
+        bounded = np.flatnonzero(np.diff(starts)[:count])
+        first_day[bounded] = cell_days[starts[bounded]] - margin
+        last_day[bounded] = cell_days[starts[bounded + 1] - 1] + margin
+        shares = (articles / np.bincount(owner)[cells >> 32]).astype(np.float32)
+        return Calendar(starts, cell_days, shares, first_day, last_day)
 
     def take(self, clusters: np.ndarray) -> "Calendar":
         starts, items = ragged.take(self.starts, np.append(clusters, len(self.starts) - 2))
-        return Calendar(starts, self.days[items], self.shares[items], self.only_day[clusters])
+        first_day, last_day = self.first_day[clusters], self.last_day[clusters]
+        return Calendar(starts, self.days[items], self.shares[items], first_day, last_day)
 
     def admits(self, clusters: np.ndarray, days: np.ndarray) -> np.ndarray:
-        only = self.only_day[clusters]
-        return (only == NO_DAY) | (days == NO_DAY) | (days == only)
+        first, last = self.first_day[clusters], self.last_day[clusters]
+        return (last == NO_DAY) | (days == NO_DAY) | ((first <= days) & (days <= last))
 
     def affinity(self, clusters: np.ndarray, days: np.ndarray) -> np.ndarray:
         """For each (cluster, day): its density then against the archive's, or 1 if undated."""

@@ -8,6 +8,7 @@ import numpy as np
 from commonality_spark.core import ragged
 
 NO_CLUSTER = -1
+UNDECIDED = -2  # in place of a cluster: the similarities are to decide
 NO_DAY = np.iinfo(np.int32).min  # days are counted from 1970-01-01
 REASONS = ("", "no_text", "no_terms", "one_off")  # why an article has no cluster, by code
 PLACED, NO_TEXT, NO_TERMS, ONE_OFF = range(len(REASONS))
@@ -24,12 +25,20 @@ class Placement:
     member_starts: np.ndarray  # int64
     member_cluster: np.ndarray  # int32
     member_score: np.ndarray  # float64
+    story: np.ndarray  # int32, NO_CLUSTER for none; its cluster's parent if it has a cluster
+    story_score: np.ndarray  # float64: the similarity to that story, or else to the nearest
 
     def take(self, articles: np.ndarray) -> "Placement":
         starts, items = ragged.take(self.member_starts, articles)
         return Placement(
-            *(self.cluster[articles], self.score[articles], self.reason[articles]),
-            *(starts, self.member_cluster[items], self.member_score[items]),
+            cluster=self.cluster[articles],
+            score=self.score[articles],
+            reason=self.reason[articles],
+            member_starts=starts,
+            member_cluster=self.member_cluster[items],
+            member_score=self.member_score[items],
+            story=self.story[articles],
+            story_score=self.story_score[articles],
         )
 
     @staticmethod
@@ -41,4 +50,6 @@ class Placement:
             ragged.starts_of(np.concatenate([np.diff(part.member_starts) for part in parts])),
             np.concatenate([part.member_cluster for part in parts]),
             np.concatenate([part.member_score for part in parts]),
+            np.concatenate([part.story for part in parts]),
+            np.concatenate([part.story_score for part in parts]),
         )

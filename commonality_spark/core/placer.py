@@ -1,12 +1,13 @@
 """Deciding where articles belong. A run's last step and `assign` share it, so they agree."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from commonality_spark.core import ragged, selection
 from commonality_spark.core.calendar import Calendar
+from commonality_spark.core.known_articles import KnownArticles, fingerprints_of
 from commonality_spark.core.placement import (
     NO_CLUSTER,
     NO_DAY,
@@ -14,12 +15,43 @@ from commonality_spark.core.placement import (
     NO_TEXT,
     ONE_OFF,
     PLACED,
+    UNDECIDED,
     Placement,
 )
 from commonality_spark.core.preparation import Preparation
 from commonality_spark.core.profiles import Profiles
 from commonality_spark.core.sentences import UNLIMITED, Sentences
-from commonality_spark.core.similarity import ProfileIndex, Scores, similarities
+from commonality_spark.core.similarity import (
+    ProfileIndex,
+    Scores,
+    similarities,
+    similarities_to_each,
+)
+
+
+@dataclass(frozen=True)
+class Stories:
+    """The level above the clusters. An article that joins no cluster may still join a story."""
+
+    parent: np.ndarray  # int32: each cluster's story
+    profiles: Profiles
+    floor: np.ndarray  # a story: an article with no cluster joins its best one above this
+    calendar: Calendar | None = None
+
+    @cached_property
+    def index(self) -> ProfileIndex:
+        return ProfileIndex.of(self.profiles)
+
+    def decide(self, placement: Placement, ranked: Scores, given: np.ndarray) -> Placement:
+        story = self.of_clusters(placement.cluster, given)
+        story, score = best_clusters(with_first(ranked, ranked, story), self.floor, story)
+        return replace(placement, story=story, story_score=score)
+
+    def of_clusters(self, cluster: np.ndarray, otherwise: np.ndarray) -> np.ndarray:
+        """For each article, its cluster's story if it has one."""
+        story = otherwise.copy()
+        story[cluster >= 0] = self.parent[cluster[cluster >= 0]]
+        return story
 
 
 @dataclass(frozen=True)
@@ -33,13 +65,23 @@ class Placer:
     linear: bool = False
     shortlist: int = UNLIMITED  # only so many of an article's most similar clusters are weighed
     calendar: Calendar | None = None
-    nested: bool = (
-        False  # the overlapping view lists exactly the placed articles, best cluster first
-    )
+    nested: bool = False  # the overlapping view lists exactly the placed articles, best first
+    stories: Stories | None = None  # without them, each cluster is a story of its own
+    known: KnownArticles | None = None
 
     @cached_property
     def index(self) -> ProfileIndex:
         return ProfileIndex.of(self.profiles)
+
+    @property
+    def parent(self) -> np.ndarray:
+        """Each cluster's story."""
+        own = np.arange(self.profiles.count, dtype=np.int32)
+        return self.stories.parent if self.stories else own
+
+    @property
+    def story_count(self) -> int:
+        return (self.stories or self).profiles.count
 
     def scores(self, sets: Sentences, index: ProfileIndex | None = None) -> Scores:
         norms = sets.diagonal_norms() if self.linear else None
@@ -47,19 +89,37 @@ class Placer:
 
     def place(self, sentences: Sentences, hashes: np.ndarray, days: np.ndarray) -> Placement:
         sets = self.preparation.sets(sentences, hashes)
-        ranked = rank(self.scores(sets), self.shortlist, self.calendar, days)
-        return self.decide(ranked, reasons_if_unplaced(sentences))
+        reasons = reasons_if_unplaced(self.preparation.own_text(sentences, hashes))
+        cluster = story = np.full(len(sentences), UNDECIDED, np.int32)
+        if self.known:
+            cluster, story = self.known.find(fingerprints_of(sentences, hashes, days))
+        if self.stories is None:
+            ranked = rank(self.scores(sets), self.shortlist, self.calendar, days, cluster)
+            return self.decide(ranked, reasons, cluster)
+        to_clusters, to_stories = similarities_to_each(sets, [self.index, self.stories.index])
+        ranked = rank(to_clusters, self.shortlist, self.calendar, days, cluster)
+        placement = self.decide(ranked, reasons, cluster)
+        story = self.stories.of_clusters(placement.cluster, story)
+        ranked = rank(to_stories, self.shortlist, self.stories.calendar, days, story)
+        return self.stories.decide(placement, ranked, story)
 
-    def decide(self, ranked: Scores, reasons: np.ndarray) -> Placement:
-        cluster, score = best_clusters(ranked, self.floor)
+    def decide(self, ranked: Scores, reasons: np.ndarray, given: np.ndarray) -> Placement:
+        """With each cluster for a story; `Stories.decide` then gives the real ones."""
+        cluster, score = best_clusters(ranked, self.floor, given)
         listed = ranked.similarity >= self.member_floor[ranked.cluster]
         if self.nested:
             best = cluster[ragged.owners(ranked.starts)]
             listed = (listed | (ranked.cluster == best)) & (best != NO_CLUSTER)
         members = ranked.keep(listed)
-        reasons = np.where(cluster == NO_CLUSTER, reasons, PLACED).astype(np.int8)
         return Placement(
-            cluster, score, reasons, members.starts, members.cluster, members.similarity
+            cluster=cluster,
+            score=score,
+            reason=np.where(cluster == NO_CLUSTER, reasons, PLACED).astype(np.int8),
+            member_starts=members.starts,
+            member_cluster=members.cluster,
+            member_score=members.similarity,
+            story=cluster,
+            story_score=score,
         )
 
 
@@ -68,30 +128,49 @@ def reasons_if_unplaced(sentences: Sentences) -> np.ndarray:
     return np.select(empty, [NO_TEXT, NO_TERMS], ONE_OFF).astype(np.int8)
 
 
-def rank(scores: Scores, shortlist: int, calendar: Calendar | None, days: np.ndarray) -> Scores:
-    """Each article's clusters, best first: by similarity, times the calendar's affinity."""
-    if calendar is not None and (calendar.only_day != NO_DAY).any():
-        scores = scores.keep(
-            calendar.admits(scores.cluster, np.repeat(days, np.diff(scores.starts)))
-        )
+def rank(
+    scores: Scores, shortlist: int, calendar: Calendar | None, days: np.ndarray, given: np.ndarray
+) -> Scores:
+    """Each article's clusters: a given one, then by similarity times the calendar's affinity."""
+    listed = scores
+    if calendar is not None and (calendar.last_day != NO_DAY).any():
+        listed = listed.keep(calendar.admits(listed.cluster, days.repeat(np.diff(listed.starts))))
     if shortlist != UNLIMITED:
-        scores = scores.keep(
-            selection.largest(scores.starts, scores.similarity, scores.cluster, shortlist)
-        )
-    article = ragged.owners(scores.starts)
-    merit = scores.similarity
+        best = selection.largest(listed.starts, listed.similarity, listed.cluster, shortlist)
+        listed = listed.keep(best)
+    article, merit = ragged.owners(listed.starts), listed.similarity
     if calendar is not None:
-        merit = merit * calendar.affinity(scores.cluster, days[article])
-    order = np.lexsort((scores.cluster, -merit, article))
-    return Scores(scores.starts, scores.cluster[order], scores.similarity[order])
+        merit = merit * calendar.affinity(listed.cluster, days[article])
+    order = np.lexsort((listed.cluster, -merit, article))
+    ranked = Scores(listed.starts, listed.cluster[order], listed.similarity[order])
+    return with_first(ranked, scores, given)
 
 
-def best_clusters(ranked: Scores, floor: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each article's first cluster if it is above that one's floor, and its similarity to it."""
+def with_first(ranked: Scores, scores: Scores, given: np.ndarray) -> Scores:
+    """`ranked`, with each article's given cluster at the front, as similar as `scores` has it."""
+    has_one = given >= 0
+    if not has_one.any():
+        return ranked
+    own = np.flatnonzero(scores.cluster == given.repeat(np.diff(scores.starts)))
+    similarity = np.zeros(len(given))
+    similarity[scores.starts.searchsorted(own, "right") - 1] = scores.similarity[own]
+    others = ranked.keep(ranked.cluster != given.repeat(np.diff(ranked.starts)))
+    fronts = others.starts[:-1][has_one]
+    return Scores(
+        others.starts + ragged.starts_of(has_one),
+        np.insert(others.cluster, fronts, given[has_one]),
+        np.insert(others.similarity, fronts, similarity[has_one]),
+    )
+
+
+def best_clusters(
+    ranked: Scores, floor: np.ndarray, given: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each article's given cluster, else its first if above its floor; and the similarity."""
     scored = np.diff(ranked.starts) > 0
     best = ranked.starts[:-1][scored]
     cluster, score = np.full(len(scored), NO_CLUSTER, np.int32), np.zeros(len(scored))
     joins = ranked.similarity[best] > floor[ranked.cluster[best]]
     cluster[scored] = np.where(joins, ranked.cluster[best], NO_CLUSTER)
     score[scored] = ranked.similarity[best]
-    return cluster, score
+    return np.where(given == UNDECIDED, cluster, given), score

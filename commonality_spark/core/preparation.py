@@ -7,9 +7,6 @@ import numpy as np
 from commonality_spark.core import ragged
 from commonality_spark.core.sentences import UNLIMITED, Sentences
 
-# Models that store no `most_boilerplate` took an article with more than this for a reprint.
-FORMER_MOST_BOILERPLATE = 0.95
-
 
 @dataclass(frozen=True)
 class Preparation:

@@ -1,7 +1,7 @@
 """A batch of cluster profiles: the non-zero entries of each z·Q^A, equations (13) and (14)."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -45,3 +45,8 @@ class Profiles:
         """‖z·Q‖ of each cluster, over the full symmetric matrix."""
         squares = np.where(self.first == self.second, 1.0, 2.0) * self.weight * self.weight
         return np.sqrt(np.bincount(self.cluster, squares, self.count))
+
+    def of_clusters(self, kept: np.ndarray) -> "Profiles":
+        """Only the clusters that a mask marks, numbered anew from 0."""
+        entries, number = self.take(kept[self.cluster]), (np.cumsum(kept) - 1).astype(np.int32)
+        return replace(entries, count=int(kept.sum()), cluster=number[entries.cluster])

@@ -51,21 +51,26 @@ def joined(parts: Sequence[tuple[np.ndarray, ...]]) -> tuple[np.ndarray, ...]:
     return tuple(map(np.concatenate, zip(*parts, strict=True)))
 
 
-def largest(starts: np.ndarray, values: np.ndarray, ties: np.ndarray, count: int) -> np.ndarray:
+def largest(
+    starts: np.ndarray, values: np.ndarray, ties: np.ndarray, count: int | np.ndarray
+) -> np.ndarray:
     """A mask of each list's `count` largest positive values; of equal ones, those of lowest `ties`.
 
-    Values are compared as float32, and ties by their low 32 bits.
+    Values are compared as float32, and ties by their low 32 bits. `count` may be by list.
     """
     bits = np.ascontiguousarray(values, np.float32).view(np.uint32)
-    return _largest(starts, bits, np.ascontiguousarray(ties).astype(np.uint32), count)
+    counts = np.full(len(starts) - 1, count, np.int32)
+    return _largest(starts, bits, np.ascontiguousarray(ties).astype(np.uint32), counts)
 
 
 @kernel
-def _largest(starts: np.ndarray, bits: np.ndarray, ties: np.ndarray, count: int) -> np.ndarray:
+def _largest(
+    starts: np.ndarray, bits: np.ndarray, ties: np.ndarray, counts: np.ndarray
+) -> np.ndarray:
     """Positive floats order like their bits, so one integer holds a value and its tie-breaker."""
     kept = np.ones(len(bits), np.bool_)
-    heap = np.empty(count + 1, np.int64)
-    for row in range(len(starts) - 1):
+    heap = np.empty(counts.max() + 1 if len(counts) else 0, np.int64)
+    for row, count in enumerate(counts):
         low, high = starts[row], starts[row + 1]
         if high - low <= count:
             continue

@@ -1,5 +1,6 @@
 """The similarity of articles to a batch of profiles: equation (16), and (15) on the diagonal."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -49,32 +50,39 @@ class Scores:
 
 
 def similarities(sets: Sentences, index: ProfileIndex, norms: np.ndarray | None = None) -> Scores:
-    """Score every article of `sets` (see `Sentences.as_sets`).
+    return similarities_to_each(sets, [index], norms)[0]
+
+
+def similarities_to_each(
+    sets: Sentences, indexes: Sequence[ProfileIndex], norms: np.ndarray | None = None
+) -> list[Scores]:
+    """In one pass, score every article of `sets` (see `Sentences.as_sets`).
 
     `norms` is each article's ‖S‖, or the norm of its diagonal for the linear model. Giving it
     saves visiting the terms that start no entry of any profile.
     """
-    term_count = 1 + max(
-        sets.terms.max(initial=0), index.second.max(initial=0), len(index.term_starts) - 2
-    )
+    term_count = 1 + sets.terms.max(initial=0)
+    for index in indexes:
+        term_count = max(term_count, index.second.max(initial=0) + 1, len(index.term_starts) - 1)
     firsts = None
     if norms is not None:
         firsts = np.zeros(term_count, bool)
-        firsts[: len(index.term_starts) - 1] = np.diff(index.term_starts) > 0
+        for index in indexes:
+            firsts[: len(index.term_starts) - 1] |= np.diff(index.term_starts) > 0
     squares = np.zeros(len(sets), np.int64)
-    entry_of = np.full(term_count, -1, np.int32)
-    hits = [np.empty((0, 4), np.int32)]
+    entries_of = np.full((len(indexes), term_count), -1, np.int32)
+    hits = [[np.empty((0, 4), np.int32)] for _ in indexes]
     for run in postings(sets, firsts):
         if norms is None:
             squares += squared_norms(run, len(sets))
-        hits.append(
-            _hits(
-                *(run.first, run.second, run.starts, run.articles, run.counts),
-                *(index.term_starts, index.second, entry_of),
-            )
-        )
+        features = run.first, run.second, run.starts, run.articles, run.counts
+        for index, entry_of, found in zip(indexes, entries_of, hits, strict=True):
+            found.append(_hits(*features, index.term_starts, index.second, entry_of))
     norms = np.sqrt(squares) if norms is None else norms
-    return Scores(*_totals(np.concatenate(hits), index.cluster, index.weight, index.count, norms))
+    return [
+        Scores(*_totals(np.concatenate(found), index.cluster, index.weight, index.count, norms))
+        for index, found in zip(indexes, hits, strict=True)
+    ]
 
 
 @kernel

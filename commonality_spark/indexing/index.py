@@ -22,9 +22,10 @@ class IndexedBlock:
     hashes: np.ndarray  # uint64 a sentence
     languages: np.ndarray | None = None  # as in `AnalysedText`
     titled: np.ndarray | None = None  # likewise
+    wording: np.ndarray | None = None  # likewise
 
     def take(self, rows: np.ndarray) -> "IndexedBlock":
-        """Without `languages` and `titled`."""
+        """Without the optional columns."""
         _, sentences = ragged.take(self.sentences.article_starts, rows)
         return IndexedBlock(self.numbers[rows], self.sentences.take(rows), self.hashes[sentences])
 
@@ -73,4 +74,5 @@ def _number(block: _AnalysedBlock, vocabulary: Vocabulary) -> IndexedBlock:
         sentence_hashes(local, block.term_hashes),
         block.text.languages,
         block.text.titled,
+        block.text.wording,
     )

@@ -27,7 +27,9 @@ def encode(value: Any, tables: tuple[type, ...]) -> tuple[dict[str, Any], dict[s
         for name in (field.name for field in dataclasses.fields(owner)):
             item = getattr(owner, name)
             if dataclasses.is_dataclass(item):
-                document[name] = walk(item, name)
+                document[name] = walk(
+                    item, f"{owner_name}.{name}" if owner_name == "stories" else name
+                )
             elif isinstance(item, np.ndarray | pa.Array):
                 stem = owner_name if isinstance(owner, tables) else f"{owner_name}.{name}"
                 document[name] = {"file": f"{stem}.parquet"}
@@ -62,7 +64,7 @@ def decode(kind: type[Value], document: dict[str, Any], read: Callable[[str], by
                 return build(option, item)
         if "file" not in item:
             return item
-        column = table(item["file"])[name].combine_chunks()
+        column = table(item["file"])[item.get("column", name)].combine_chunks()
         if "shape" not in item:
             return column
         # Writable, as Numba would compile every kernel again for a read-only array.

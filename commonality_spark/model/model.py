@@ -11,20 +11,21 @@ import numpy as np
 import pyarrow as pa
 
 from commonality_spark.core.hashing import sentence_hashes, term_hashes
+from commonality_spark.core.known_articles import KnownArticles
 from commonality_spark.core.limits import overlong_articles, refuse_overlong
 from commonality_spark.core.placement import NO_CLUSTER, NO_DAY, ONE_OFF, REASONS, Placement
 from commonality_spark.core.placer import Placer
-from commonality_spark.core.preparation import FORMER_MOST_BOILERPLATE
 from commonality_spark.core.profiles import Profiles
 from commonality_spark.core.sentences import UNLIMITED
 from commonality_spark.core.vocabulary import Vocabulary
 from commonality_spark.model.encoding import decode, encode
+from commonality_spark.model.migration import migrate_from_1
 from commonality_spark.model.texts import Text, article_batches
 from commonality_spark.settings.input import InputSettings
 from commonality_spark.store.layout import FORMAT_VERSION
 from commonality_spark.store.manifest import damaged
 from commonality_spark.store.reading import Run, open_run
-from commonality_spark.text.analyser import FIRST_REVISION, Analyser
+from commonality_spark.text.analyser import Analyser
 
 MODEL = "model"
 _DOCUMENT = "model.json"
@@ -93,18 +94,18 @@ class Model:
         """The inverse of `files`; `source` names them in an error."""
         try:
             document = json.loads(read(_DOCUMENT))
-            if document.pop("format_version") != FORMAT_VERSION:
-                raise ValueError("another format version")
-            document["analyser"].setdefault("revision", FIRST_REVISION)
-            preparation = document["placer"]["preparation"]
-            preparation.setdefault("most_boilerplate", FORMER_MOST_BOILERPLATE)
+            version = document.pop("format_version")
+            if version > FORMAT_VERSION:
+                raise ValueError("a later format version")
+            if version == 1:
+                migrate_from_1(document)
             return decode(Model, document, read)
         except (ValueError, KeyError, TypeError, OSError, pa.ArrowException) as error:
             raise damaged(source, f"its model cannot be read ({error})") from error
 
     def files(self) -> Iterator[tuple[str, bytes]]:
         """The name and contents of each file of `model/`."""
-        document, tables = encode(self, tables=(Profiles, Vocabulary, Clusters))
+        document, tables = encode(self, tables=(Profiles, Vocabulary, Clusters, KnownArticles))
         yield from tables.items()
         text = json.dumps({"format_version": FORMAT_VERSION} | document, indent=2) + "\n"
         yield _DOCUMENT, text.encode()
@@ -128,12 +129,16 @@ class Model:
         return [each for placement in placements for each in self._assignments(placement)]
 
     def place(self, articles: pa.Table) -> Placement:
-        """Of a table as the reader gives it. Terms that the run did not keep count for nothing."""
+        """Of a table as the reader gives it.
+
+        Unknown terms count against a match, unless the method drops rare ones as the paper's does.
+        """
         text = self.analyser.analyse(articles)
         local = text.term_sentences()
         preparation = self.placer.preparation
         known = self.vocabulary.numbers(text.terms)
-        sentences = local.renumber(np.where(known < 0, -1, known + preparation.first_term))
+        unknown = -1 if preparation.first_term else len(self.vocabulary) + np.arange(len(known))
+        sentences = local.renumber(np.where(known < 0, unknown, known + preparation.first_term))
         hashes = sentence_hashes(local, term_hashes(text.terms))
         if preparation.longest_sentence == UNLIMITED and len(overlong_articles(sentences)):
             refuse_overlong(overlong_articles(preparation.sets(sentences, hashes)), articles["id"])

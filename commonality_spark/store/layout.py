@@ -5,7 +5,7 @@ from typing import Protocol
 
 from commonality_spark.engine.files import join
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
 REPORT = "report.html"
 ONLY_PART = "part-00000.parquet"  # of a table that the driver writes

@@ -13,6 +13,7 @@ from commonality_spark.core.sentences import Sentences
 from commonality_spark.text.cleaning import plain_article, untagged
 from commonality_spark.text.detection import article_language
 from commonality_spark.text.languages import Language, language_of
+from commonality_spark.text.wording import wording_of
 
 # Saved models and rules are applied with the analysis that made them. The first cleaned nothing.
 FIRST_REVISION, REVISION = 1, 2
@@ -31,6 +32,7 @@ class AnalysedText:
     terms: pa.Array  # distinct
     languages: np.ndarray | None = None  # each article's code, empty for the main language
     titled: np.ndarray | None = None  # whether each article's first sentence is its title
+    wording: np.ndarray | None = None  # uint64 an article, from `wording_of`
 
     def term_sentences(self) -> Sentences:
         return self.words.renumber(self.word_term)
@@ -75,19 +77,20 @@ class Analyser:
             rows_by_language.setdefault(self.language_of(*cleaned[row]), []).append(row)
 
         parts, order = [], []
-        languages = np.zeros(len(articles), "S4")
+        languages, wording = np.zeros(len(articles), "S4"), np.zeros(len(articles), np.uint64)
+        titled = np.array([bool(title) for title, _ in cleaned], bool) & ~has_terms
         for code, rows in rows_by_language.items():
             language = self._language(code)
             split = [_sentences(language, *cleaned[row]) for row in rows]
             parts.append(_from_text(language, pa.array(split, pa.list_(pa.large_string()))))
             order += rows
+            wording[rows] = np.fromiter(map(wording_of, split, titled[rows].tolist()), np.uint64)
             languages[rows] = "" if code == self.language else code
         if has_terms.any():
             parts.append(_from_terms(given.drop_null()))
             order += np.flatnonzero(has_terms).tolist()
         text = parts[0] if len(parts) == 1 else _merged(parts, np.argsort(order))
-        titled = np.array([bool(title) for title, _ in cleaned], bool) & ~has_terms
-        return replace(text, languages=languages, titled=titled)
+        return replace(text, languages=languages, titled=titled, wording=wording)
 
     def versions(self) -> dict[str, str]:
         """Of the libraries that decide the main language's terms."""

@@ -4,13 +4,13 @@ import itertools
 
 import numpy as np
 import pytest
+from commonality_spark.clustering.auto.neighbours import Edges
 from scipy.cluster.hierarchy import linkage
 from scipy.spatial.distance import squareform
 
 from benchmarks.inline import InlineEngine
 from commonality_spark.clustering.auto import cohesion, definition, growth
 from commonality_spark.clustering.auto.cut import cut
-from commonality_spark.clustering.auto.neighbours import Edges
 from commonality_spark.clustering.auto.originals import OriginalSets
 from commonality_spark.clustering.auto.term_partitions import split_sentences
 from commonality_spark.clustering.auto.tree import build_tree

@@ -1,12 +1,15 @@
 """Finding duplicates, reprints and updated versions, by weighted MinHash of adjacent terms."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from commonality_spark.clustering.result import NO_ARTICLE
+from commonality_spark.core import ragged, selection
 from commonality_spark.core.compiled import kernel
 from commonality_spark.core.placement import NO_DAY
 from commonality_spark.core.preparation import Preparation
-from commonality_spark.core.vectors import inverse_frequencies, lead_weights
+from commonality_spark.core.vectors import Vectors, inverse_frequencies, lead_weights
 from commonality_spark.engine.engine import Engine
 from commonality_spark.indexing.index import Index, IndexedBlock
 
@@ -16,35 +19,58 @@ RESEMBLANCE = 0.55
 # Days apart, only nearly the same text is a copy: daily reports differ in a few figures.
 LATE_RESEMBLANCE = 0.9
 LATE_DAYS = 1
+# Reports on one template resemble each other too, but what each is about is not in the others.
+SUBJECT_TERMS, KEY_TERMS = 4, 16  # half of a copy's heaviest must be among its original's
+
+
+class _Sketches(NamedTuple):
+    """A row an article."""
+
+    signatures: np.ndarray  # uint16
+    key_terms: np.ndarray  # int32, heaviest first, padded with -1
+    wording: np.ndarray  # uint64, from `wording_of`
+    lengths: np.ndarray
 
 
 def find_copies(engine: Engine, index: Index, preparation: Preparation) -> np.ndarray:
     """For each article, the one it copies or NO_ARTICLE. An original is the fullest version."""
-    signatures = np.zeros((len(index), SIGNATURE), np.uint16)
-    lengths = np.zeros(len(index), np.int64)
     weights = inverse_frequencies(index.vocabulary.articles, len(index))
     with engine.share(preparation) as shared, engine.share(weights) as term_weights:
-        for numbers, length, signature in index.blocks.map(_sign, shared, term_weights).collect():
-            lengths[numbers], signatures[numbers] = length, signature
-    dates = np.where(index.days == NO_DAY, np.iinfo(np.int32).max, index.days)
-    order = np.lexsort((dates, -lengths))[: np.count_nonzero(lengths)]
-    original = _claim(signatures[order], index.days[order], RESEMBLANCE, LATE_RESEMBLANCE)
+        numbers, *columns = selection.joined(
+            index.blocks.map(_sketch, shared, term_weights).collect()
+        )
+    lengths, days = _Sketches(*columns).lengths, index.days[numbers]
+    dates = np.where(days == NO_DAY, np.iinfo(np.int32).max, days)
+    rows = np.lexsort((numbers, dates, -lengths))[: np.count_nonzero(lengths)]
+    original = _claim(_Sketches(*(column[rows] for column in columns)), days[rows])
     duplicate_of = np.full(len(index), NO_ARTICLE, np.int32)
-    copies = np.flatnonzero(original != np.arange(len(order)))
-    duplicate_of[order[copies]] = order[original[copies]]
+    copies = np.flatnonzero(original != np.arange(len(rows)))
+    duplicate_of[numbers[rows[copies]]] = numbers[rows[original[copies]]]
     return duplicate_of
 
 
-def _sign(
+def _sketch(
     block: IndexedBlock, preparation: Preparation, term_weights: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+) -> tuple[np.ndarray, ...]:
+    """The articles' numbers, and then their `_Sketches`."""
     own = preparation.own_text(block.sentences, block.hashes)
     multipliers = np.random.RandomState(0).randint(0, 1 << 31, SIGNATURE).astype(np.uint32) * 2 + 1
     signatures = _signatures(
-        *(own.article_starts, own.sentence_starts, own.terms, lead_weights(own)),
-        *(term_weights, multipliers),
+        own.article_starts,
+        own.sentence_starts,
+        own.terms,
+        lead_weights(own),
+        term_weights,
+        multipliers,
     )
-    return block.numbers, np.diff(own.article_term_starts), signatures
+    keys = Vectors.of(block.numbers, own, term_weights).heaviest(KEY_TERMS)
+    article, key_terms = ragged.owners(keys.starts), np.full((len(own), KEY_TERMS), -1, np.int32)
+    weights = np.zeros(key_terms.shape, np.float32)
+    cells = article, ragged.ranks(article)
+    key_terms[cells], weights[cells] = keys.terms, keys.weights
+    key_terms = np.take_along_axis(key_terms, np.argsort(-weights, axis=1, kind="stable"), axis=1)
+    wording = np.zeros(len(own), np.uint64) if block.wording is None else block.wording
+    return block.numbers, signatures, key_terms, wording, np.diff(own.article_term_starts)
 
 
 @kernel
@@ -56,10 +82,7 @@ def _signatures(
     term_weights: np.ndarray,
     multipliers: np.ndarray,
 ) -> np.ndarray:
-    """Each sample is the winner of a race in which rare and early pairs of terms run faster.
-
-    So two notices on one template, with different names in them, do not resemble each other.
-    """
+    """Weighted MinHash of adjacent terms; rare and early ones weigh more."""
     signatures = np.zeros((len(article_starts) - 1, SIGNATURE), np.uint16)
     best = np.empty(SIGNATURE, np.float32)
     winner = np.zeros(SIGNATURE, np.uint32)
@@ -84,11 +107,9 @@ def _signatures(
 
 
 @kernel
-def _claim(
-    signatures: np.ndarray, days: np.ndarray, resemblance: float, late_resemblance: float
-) -> np.ndarray:
+def _claim(sketches: _Sketches, days: np.ndarray) -> np.ndarray:
     """Each article's original: the earlier row it most resembles that is no copy, else itself."""
-    count = len(signatures)
+    signatures, count = sketches.signatures, len(days)
     earlier = np.empty((SIGNATURE // BAND, count), np.int32)  # the first row with the same band
     keys = np.empty(count, np.int64)
     table = np.empty(2 * count + 1, np.int32)
@@ -118,8 +139,18 @@ def _claim(
                 agreeing += signatures[row, sample] == signatures[other, sample]
             dated = days[row] != NO_DAY and days[other] != NO_DAY
             late = dated and abs(days[row] - days[other]) > LATE_DAYS
-            if agreeing > most and agreeing >= SIGNATURE * (
-                late_resemblance if late else resemblance
-            ):
+            needed = SIGNATURE * (LATE_RESEMBLANCE if late else RESEMBLANCE)
+            if agreeing > most and agreeing >= needed and _says_the_same(sketches, row, other):
                 original[row], most = other, agreeing
     return original
+
+
+@kernel
+def _says_the_same(sketches: _Sketches, copy: int, original: int) -> bool:
+    """It has the original's subject; and if both are short, each of its sentences to the word."""
+    if sketches.wording[original] and sketches.wording[copy] & ~sketches.wording[original]:
+        return False
+    shared = 0
+    for term in sketches.key_terms[copy, :SUBJECT_TERMS]:
+        shared += term < 0 or term in sketches.key_terms[original]
+    return 2 * shared >= SUBJECT_TERMS

@@ -1,28 +1,48 @@
-"""Choosing the nodes of the tree that are events."""
+"""Choosing the nodes of a tree that are groups, and moving that choice by the granularity."""
 
 import numpy as np
 
-from commonality_spark.clustering.auto.tree import Tree
-from commonality_spark.core.placement import NO_CLUSTER
+from commonality_spark.clustering.auto.nodes import Nodes
+from commonality_spark.clustering.auto.tree import NO_NODE, Tree
+from commonality_spark.core import ragged
 
 
-def cut(tree: Tree, worths: np.ndarray) -> np.ndarray:
-    """Each article's group in the cut of greatest total worth, numbered in leaf order."""
-    chosen = tree.highest_above((worths > 0) & (worths >= tree.best_totals(worths)))
-    grouped = chosen >= tree.leaves
-    groups = np.full(tree.leaves, NO_CLUSTER, np.int32)
-    groups[grouped] = np.unique(tree.start[chosen[grouped]], return_inverse=True)[1]
-    return groups
+def best_cut(tree: Tree, values: np.ndarray) -> np.ndarray:
+    """Each item's node in the cut of greatest total value. All values are positive."""
+    return tree.highest_above(values >= tree.best_totals(values))
 
 
-def parents(tree: Tree, groups: np.ndarray, broad_worths: np.ndarray) -> np.ndarray:
-    """For each group, the broader one that it is in; it may be alone there."""
-    grouped = np.flatnonzero(groups != NO_CLUSTER)
-    sizes = np.bincount(groups[grouped])
-    some_article = np.empty(len(sizes), np.int64)
-    some_article[groups[grouped]] = grouped
-    # A broad node inside a group is no parent of it, so only whole groups may be chosen.
-    first = groups[tree.order[tree.start]]
-    inside = (first != NO_CLUSTER) & (tree.size < np.append(sizes, 0)[first])
-    broad = cut(tree, np.where(inside, 0, broad_worths))[some_article]
-    return np.where(broad == NO_CLUSTER, tree.leaves + np.arange(len(sizes)), broad)
+def narrowed(nodes: Nodes, chosen: np.ndarray, amount: float) -> np.ndarray:
+    """The cut `chosen`, with the weakest merges of each of its nodes undone.
+
+    At an `amount` of 1, a node of n items whose links have a mean chance p falls into about
+    (1 - p)·√n more pieces.
+    """
+    merges, top, weaker = _merges_within(nodes, chosen)
+    doubt = 1 - nodes.statistics["inner_chance"][top]
+    return _undone(
+        nodes.tree, merges, amount * doubt * np.sqrt(nodes.tree.size[top]) > weaker + 0.5
+    )
+
+
+def dissolved(nodes: Nodes, chosen: np.ndarray, amount: float) -> np.ndarray:
+    """Likewise, but undoing that share of each node's merges, so that 1 leaves only the items."""
+    merges, top, weaker = _merges_within(nodes, chosen)
+    chance = np.clip(nodes.statistics["inner_chance"][top], 0.01, 0.99)
+    return _undone(nodes.tree, merges, amount * (nodes.tree.size[top] - 1) > weaker + chance)
+
+
+def _merges_within(nodes: Nodes, chosen: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The merges at or below a chosen node, that node, and how many of its merges are weaker."""
+    tree = nodes.tree
+    merges = np.arange(tree.leaves, len(tree))
+    top = chosen[tree.order[tree.start[merges]]]
+    merges, top = merges[merges <= top], top[merges <= top]
+    order = np.lexsort((-merges, nodes.linkage[merges], top))
+    return merges[order], top[order], ragged.ranks(top[order])
+
+
+def _undone(tree: Tree, merges: np.ndarray, is_undone: np.ndarray) -> np.ndarray:
+    broken = tree.left != NO_NODE
+    broken[merges[~is_undone]] = False
+    return tree.highest_above(tree.maxima(broken) == 0)

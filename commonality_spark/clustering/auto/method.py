@@ -2,56 +2,62 @@
 
 import numpy as np
 
-from commonality_spark.clustering.auto.boilerplate import find_boilerplate
-from commonality_spark.clustering.auto.copies import find_copies
-from commonality_spark.clustering.auto.cut import cut, parents
-from commonality_spark.clustering.auto.evidence import gather_evidence
-from commonality_spark.clustering.auto.growth import build_profiles
-from commonality_spark.clustering.auto.membership import score_all, settle
-from commonality_spark.clustering.auto.neighbours import find_neighbours
-from commonality_spark.clustering.auto.originals import prepare_originals
-from commonality_spark.clustering.auto.series import split_series
+from commonality_spark.clustering.auto.fitted import shipped_scores
+from commonality_spark.clustering.auto.hierarchy import Hierarchy, build_hierarchy
+from commonality_spark.clustering.auto.membership import Profiled, assign_members, score_all
+from commonality_spark.clustering.auto.originals import Originals, prepare_originals
+from commonality_spark.clustering.auto.profiles import build_profiles
+from commonality_spark.clustering.auto.seeds import Seeds
 from commonality_spark.clustering.auto.term_partitions import by_term
-from commonality_spark.clustering.auto.tree import build_tree
-from commonality_spark.clustering.auto.worth import event_worth
-from commonality_spark.clustering.result import NO_ARTICLE, Clustering
+from commonality_spark.clustering.by_term import ArticleBlock
+from commonality_spark.clustering.result import Clustering
 from commonality_spark.core.calendar import Calendar
 from commonality_spark.core.placement import NO_DAY
 from commonality_spark.core.preparation import Preparation
 from commonality_spark.engine.engine import Engine
-from commonality_spark.indexing.index import Index
+from commonality_spark.indexing.index import Index, IndexedBlock
 from commonality_spark.settings.auto import AutoSettings
 
-LONGEST_SENTENCE = 32  # distinct terms; it bounds the pairs a word, with or without punctuation
-PARENT_STEP = 0.5  # parents are cut this much coarser in granularity
+# How long before its first article and after its last a group may take another.
+EVENT_MARGIN_DAYS, STORY_MARGIN_DAYS = 3, 60
 
 
 def cluster_auto(engine: Engine, index: Index, settings: AutoSettings) -> Clustering:
-    with engine.stage("boilerplate"):
-        first_shared = int(np.searchsorted(index.vocabulary.articles, 2))
-        preparation = Preparation(first_shared, LONGEST_SENTENCE, find_boilerplate(engine, index))
-    with engine.stage("copies"):
-        duplicate_of = find_copies(engine, index, preparation)
-        originals = prepare_originals(engine, index, preparation, duplicate_of)
-    with engine.stage("neighbours"):
-        edges = find_neighbours(engine, originals, index.days)
-    with engine.stage("seeds"):
-        tree = build_tree(edges, len(index))
-        partitions = by_term(engine, originals, tree)
-        evidence = gather_evidence(engine, originals, partitions, tree, edges, index.days)
-        groups = cut(tree, event_worth(evidence, settings.granularity))
-        broader = parents(tree, groups, event_worth(evidence, settings.granularity - PARENT_STEP))
-        seeds = split_series(tree, evidence, groups, index.days)
-        groups = seeds.groups
+    originals = prepare_originals(engine, index)
+    hierarchy = build_hierarchy(engine, originals.items, shipped_scores(), settings.granularity)
+    return grow(engine, index, originals, hierarchy, settings.granularity)
+
+
+def grow(
+    engine: Engine, index: Index, originals: Originals, hierarchy: Hierarchy, granularity: float
+) -> Clustering:
+    """Give each group of the hierarchy a profile, and place every article by them."""
+    seeds = Seeds.of(hierarchy, originals.item, originals.duplicate_of)
     with engine.stage("profiles"):
-        profiles = build_profiles(engine, partitions, groups[tree.order], originals.term_count)
+        shared = engine.share(originals.preparation), engine.share(seeds.counted)
+        sets = index.blocks.map(_counted_sets, *shared).keep()
+        partitions = by_term(engine, sets, len(index.vocabulary))
+        clusters, stories = build_profiles(
+            engine, partitions, [seeds.cluster, seeds.story], len(index.vocabulary)
+        )
         partitions.release()
     with engine.stage("grow"):
-        is_original = duplicate_of == NO_ARTICLE
-        calendar = Calendar.of(groups, np.where(is_original, index.days, NO_DAY), seeds.only_day)
-        ranked = score_all(engine, originals.sets, profiles, calendar, index.days)
-        settled = settle(ranked, groups, profiles, calendar, preparation, originals.reasons)
-    original = np.where(is_original, np.arange(len(index)), duplicate_of)
-    _, parent = np.unique(broader[seeds.source[settled.groups]], return_inverse=True)
-    placement = settled.placement.take(original)
-    return Clustering(settled.placer, placement, duplicate_of, parent.astype(np.int32))
+        days = np.where(seeds.counted, index.days, NO_DAY)
+        margin = round(np.interp(granularity, [-1, 0], [STORY_MARGIN_DAYS, EVENT_MARGIN_DAYS]))
+        levels = [
+            Profiled(seed, profiles, Calendar.of(seed, days, profiles.count, margin))
+            for seed, profiles, margin in (
+                (seeds.cluster, clusters, margin),
+                (seeds.story, stories, STORY_MARGIN_DAYS),
+            )
+        ]
+        shortlists = score_all(engine, sets, levels, index.days)
+        sets.release()
+        return assign_members(originals, seeds, levels, shortlists)
+
+
+def _counted_sets(
+    block: IndexedBlock, preparation: Preparation, counted: np.ndarray
+) -> ArticleBlock:
+    block = block.take(np.flatnonzero(counted[block.numbers]))
+    return block.numbers, preparation.sets(block.sentences, block.hashes)

@@ -1,102 +1,119 @@
-"""The articles that count: no copies and no boilerplate, as sentence sets and vectors."""
+"""The first level's items: the articles that are no copies, without their boilerplate."""
 
 from dataclasses import dataclass
-from operator import itemgetter
 
 import numpy as np
 
+from commonality_spark.clustering.auto.boilerplate import find_boilerplate
+from commonality_spark.clustering.auto.copies import find_copies
+from commonality_spark.clustering.auto.item_vectors import ItemVectors
+from commonality_spark.clustering.auto.items import Items, TermFacts
 from commonality_spark.clustering.result import NO_ARTICLE
-from commonality_spark.core import ragged
+from commonality_spark.core.known_articles import fingerprints_of
 from commonality_spark.core.placer import reasons_if_unplaced
 from commonality_spark.core.preparation import Preparation
 from commonality_spark.core.sentences import Sentences
-from commonality_spark.core.vectors import Vectors
-from commonality_spark.engine.blocks import Blocks, Shared
 from commonality_spark.engine.engine import Engine
 from commonality_spark.indexing.index import Index, IndexedBlock
 
-RARITY_POWER = 0.6  # flatter than plain idf, under which a big story's own words count too little
-NAME_BONUS = 1.0  # names tell look-alike events apart
+LONGEST_SENTENCE = 32  # distinct terms; it bounds the pairs a word, with or without punctuation
+RARITY_POWER = 0.4  # flatter than plain idf, under which a big story's own words count too little
+NAME_BONUS = 0.8  # names tell look-alike events apart
 PADDING = 20  # articles added to N, so that a word in all of a tiny archive still counts
-NAME_SHARE = 0.5  # a name is a term that is mostly capitalised
 
-_FACTS = np.dtype(
-    [("number", np.int32), ("language", "S4"), ("reason", np.int8), ("name_weight", np.float32)]
-)
-
-
-@dataclass(frozen=True)
-class OriginalSets:
-    numbers: np.ndarray
-    sets: Sentences
+_FACTS = np.dtype([("number", "i4"), ("language", "S4"), ("reason", "i1"), ("fingerprint", "u8")])
 
 
 @dataclass(frozen=True)
 class Originals:
-    sets: Blocks[OriginalSets]
-    vectors: Blocks[Vectors]
-    term_count: int
-    is_name: Shared[np.ndarray]  # by term
+    items: Items
+    preparation: Preparation
     # By article number:
-    home: np.ndarray  # the block that holds it
-    peers: np.ndarray  # how many originals are in its language
+    duplicate_of: np.ndarray
+    item: np.ndarray  # its own, or its original's
     reasons: np.ndarray  # why it has no cluster, if it gets none
-    name_weight: np.ndarray  # the part of its vector's squared length that is names
+    fingerprints: np.ndarray
 
 
-@dataclass(frozen=True)
-class _OwnText:
-    numbers: np.ndarray
-    sentences: Sentences
-    facts: np.ndarray  # _FACTS
+def prepare_originals(engine: Engine, index: Index) -> Originals:
+    with engine.stage("boilerplate"):
+        boilerplate = find_boilerplate(engine, index)
+        preparation = Preparation(longest_sentence=LONGEST_SENTENCE, boilerplate=boilerplate)
+    with engine.stage("copies"):
+        duplicate_of = find_copies(engine, index, preparation)
+    with engine.stage("vectors"):
+        return _originals(engine, index, preparation, duplicate_of)
 
 
-def prepare_originals(
+def _originals(
     engine: Engine, index: Index, preparation: Preparation, duplicate_of: np.ndarray
 ) -> Originals:
     is_original = duplicate_of == NO_ARTICLE
+    by_day = np.flatnonzero(is_original)[np.argsort(index.days[is_original], kind="stable")]
+    item = np.full(len(index), NO_ARTICLE, np.int32)
+    item[by_day] = np.arange(len(by_day))
     shared = engine.share(preparation)
-    texts = index.blocks.map(_own_text, shared, engine.share(is_original)).keep()
-    term_count, name_share = len(index.vocabulary), index.vocabulary.name_share
-    frequencies = texts.map(_frequencies, term_count).reduce(np.add)
-    rarity = np.log((PADDING + is_original.sum()) / (1 + frequencies))
-    weights = rarity**RARITY_POWER * (1 + NAME_BONUS * name_share)
-    is_name = engine.share(name_share > NAME_SHARE)
-    prepared = texts.map(_prepare, engine.share(weights.astype(np.float32)), is_name).keep()
+    with engine.share(index.days) as days:
+        facts = np.concatenate(index.blocks.map(_facts, shared, days).collect())
+    facts = facts[np.argsort(facts["number"])]
+    language = np.unique(facts["language"][by_day], return_inverse=True)[1]
 
-    facts, home = np.zeros(len(index), _FACTS), np.zeros(len(index), np.int32)
-    for block, rows in enumerate(prepared.map(itemgetter(1)).collect()):
-        facts[rows["number"]], home[rows["number"]] = rows, block
-    language = np.unique(facts["language"].copy().view(np.int32), return_inverse=True)[1]
-    peers = np.bincount(language[is_original], minlength=len(index))[language].astype(np.int32)
+    texts = index.blocks.map(_own_text, shared, engine.share(item)).keep()
+    with engine.share(np.bincount(language)[language]) as peers:
+        holders, peer_sums = texts.map(_frequencies, peers, len(index.vocabulary)).reduce(np.add)
+    # A word is rare or common within its language, or a small language would be one story.
+    population = np.maximum(peer_sums / np.maximum(holders, 1), 1)
+    terms = TermFacts(
+        rarity=np.log((PADDING + population) / (1 + np.minimum(holders, population)), dtype="f4"),
+        name_share=index.vocabulary.name_share.copy(),
+        language_share=(population / max(len(by_day), 1)).astype(np.float32),
+    )
+    shared_terms, day = engine.share(terms), index.days[by_day]
+    items = Items(
+        vectors=texts.map(_vectors, shared_terms).keep(),
+        terms=shared_terms,
+        term_count=len(index.vocabulary),
+        articles=np.ones(len(day), np.int64),
+        day=day,
+        first_day=day,
+        last_day=day,
+    )
+    own_item = np.where(is_original, item, item[duplicate_of])
     return Originals(
-        *(texts.map(_sets, shared).keep(), prepared.map(itemgetter(0)), term_count, is_name),
-        *(home, peers, facts["reason"], facts["name_weight"]),
+        items, preparation, duplicate_of, own_item, facts["reason"], facts["fingerprint"]
     )
 
 
-def _own_text(block: IndexedBlock, preparation: Preparation, is_original: np.ndarray) -> _OwnText:
-    own = preparation.own_text(block.sentences, block.hashes)
-    facts = np.zeros(len(own), _FACTS)
-    facts["number"], facts["reason"] = block.numbers, reasons_if_unplaced(own)
+def _facts(block: IndexedBlock, preparation: Preparation, days: np.ndarray) -> np.ndarray:
+    facts = np.zeros(len(block.numbers), _FACTS)
+    facts["number"] = block.numbers
+    facts["reason"] = reasons_if_unplaced(preparation.own_text(block.sentences, block.hashes))
+    facts["fingerprint"] = fingerprints_of(block.sentences, block.hashes, days[block.numbers])
     if block.languages is not None:
         facts["language"] = block.languages
-    rows = np.flatnonzero(is_original[block.numbers])
-    return _OwnText(block.numbers[rows], own.take(rows), facts[rows])
+    return facts
 
 
-def _frequencies(text: _OwnText, term_count: int) -> np.ndarray:
-    return text.sentences.article_frequencies(term_count)
+def _own_text(
+    block: IndexedBlock, preparation: Preparation, item: np.ndarray
+) -> tuple[np.ndarray, Sentences]:
+    numbers = item[block.numbers]
+    rows = np.argsort(numbers)[np.count_nonzero(numbers == NO_ARTICLE) :]
+    return numbers[rows], preparation.own_text(block.sentences, block.hashes).take(rows)
 
 
-def _sets(text: _OwnText, preparation: Preparation) -> OriginalSets:
-    return OriginalSets(text.numbers, preparation.sets_of(text.sentences))
+def _frequencies(
+    text: tuple[np.ndarray, Sentences], peers: np.ndarray, term_count: int
+) -> np.ndarray:
+    """Row 0 counts each term's holders, and row 1 adds up the sizes of their languages."""
+    numbers, sentences = text
+    totals = np.zeros((2, term_count), np.int64)
+    for size in np.unique(peers[numbers]):
+        in_language = sentences.take(np.flatnonzero(peers[numbers] == size))
+        totals += np.outer([1, size], in_language.article_frequencies(term_count))
+    return totals
 
 
-def _prepare(
-    text: _OwnText, term_weights: np.ndarray, is_name: np.ndarray
-) -> tuple[Vectors, np.ndarray]:
-    vectors = Vectors.of(text.numbers, text.sentences, term_weights)
-    names, facts = vectors.keep(is_name[vectors.terms]), text.facts.copy()
-    facts["name_weight"] = np.bincount(ragged.owners(names.starts), names.weights**2, len(facts))
-    return vectors, facts
+def _vectors(text: tuple[np.ndarray, Sentences], terms: TermFacts) -> ItemVectors:
+    weights = terms.rarity**RARITY_POWER * (1 + NAME_BONUS * terms.name_share)
+    return ItemVectors.of_articles(*text, weights.astype(np.float32))

@@ -8,8 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from commonality_spark.clustering.auto.originals import Originals, OriginalSets
-from commonality_spark.clustering.auto.tree import Tree
+from commonality_spark.clustering.by_term import ArticleBlock
 from commonality_spark.core.compiled import kernel
 from commonality_spark.core.cooccurrence import Postings, postings
 from commonality_spark.core.sentences import Sentences
@@ -24,36 +23,31 @@ class Piece:
     """What one article partition sends to one term partition."""
 
     owned: np.ndarray  # a mask of the terms
-    positions: np.ndarray  # of the articles, in leaf order
+    numbers: np.ndarray  # the articles'
     tails: Sentences
 
 
-def by_term(engine: Engine, originals: Originals, tree: Tree) -> Blocks[list[Piece]]:
+def by_term(engine: Engine, sets: Blocks[ArticleBlock], term_count: int) -> Blocks[list[Piece]]:
     # Few and large, since a sentence is sent to nearly as many partitions as it has terms.
-    count = engine.cores * -(-len(originals.sets) // (BLOCKS_PER_PARTITION * engine.cores))
-    positions = engine.share(tree.start[: tree.leaves])
-    return originals.sets.exchange(split_sentences, count, positions, originals.term_count)
+    count = engine.cores * -(-len(sets) // (BLOCKS_PER_PARTITION * engine.cores))
+    return sets.exchange(split_sentences, count, term_count)
 
 
-def split_sentences(
-    block: OriginalSets, count: int, positions: np.ndarray, term_count: int
-) -> list[Piece]:
-    numbers, sets = block.numbers, block.sets
+def split_sentences(block: ArticleBlock, count: int, term_count: int) -> list[Piece]:
+    numbers, sets = block
     pieces = []
     for partition in range(count):
         owned = np.arange(term_count) % count == partition
         tails = Sentences(sets.article_starts, *_tails(sets.sentence_starts, sets.terms, owned))
-        pieces.append(Piece(owned, positions[numbers], tails))
+        pieces.append(Piece(owned, numbers, tails))
     return pieces
 
 
-def shared_postings(pieces: list[Piece], leaves: int) -> Iterator[Postings]:
-    """The partition's features that two articles or more hold, with leaf positions for articles."""
-    nothing = Sentences.from_lists([[]])
-    tails = Sentences.concatenate([*(piece.tails for piece in pieces), nothing])
-    row = np.full(leaves, len(tails) - 1)
-    row[np.concatenate([piece.positions for piece in pieces])] = np.arange(len(tails) - 1)
-    return postings(tails.take(row), pieces[0].owned, min_articles=2)
+def shared_postings(pieces: list[Piece]) -> tuple[np.ndarray, Iterator[Postings]]:
+    """The article in each row, and the partition's features that two rows or more hold."""
+    tails = Sentences.concatenate([piece.tails for piece in pieces])
+    numbers = np.concatenate([piece.numbers for piece in pieces])
+    return numbers, postings(tails, pieces[0].owned, min_articles=2)
 
 
 @kernel

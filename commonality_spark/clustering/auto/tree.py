@@ -1,11 +1,10 @@
-"""The forest of candidate events: group-average merging over the neighbour graph."""
+"""The forest of candidate groups: average-linkage clustering over a sparse graph."""
 
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
 
-from commonality_spark.clustering.auto.neighbours import Edges
+from commonality_spark.clustering.auto.graph import Graph
 from commonality_spark.core.compiled import kernel
 
 NO_NODE = -1
@@ -13,13 +12,13 @@ NO_NODE = -1
 
 @dataclass(frozen=True)
 class Tree:
-    """Nodes below `leaves` are the articles; a later node merges two earlier ones.
+    """Nodes below `leaves` are the items; a later node merges two earlier ones.
 
-    In leaf order, a node's articles are the positions from `start` to `start + size`.
+    In leaf order, a node's items are the positions from `start` to `start + size`.
     """
 
     leaves: int
-    left: np.ndarray  # int32 a node, NO_NODE for an article
+    left: np.ndarray  # int32 a node, NO_NODE for an item
     right: np.ndarray
     parent: np.ndarray  # NO_NODE for a root
     size: np.ndarray
@@ -30,7 +29,7 @@ class Tree:
 
     @property
     def order(self) -> np.ndarray:
-        """The article at each position."""
+        """The item at each position."""
         order = np.empty(self.leaves, np.int32)
         order[self.start[: self.leaves]] = np.arange(self.leaves)
         return order
@@ -46,52 +45,58 @@ class Tree:
         return _best_totals(self.parent, values.astype(np.float64))
 
     def highest_above(self, marked: np.ndarray) -> np.ndarray:
-        """For each article, the highest marked node at or above it, or NO_NODE."""
+        """For each item, the highest marked node at or above it, or NO_NODE."""
         return _highest_above(self.parent, marked)[: self.leaves]
 
-    def joins(self) -> np.ndarray:
-        """Row r has the node that joins position p to p + 2^r, or `len(self)` if none does.
+    def maxima(self, values: np.ndarray) -> np.ndarray:
+        """Each node's greatest value among itself and all below it, given one for each node."""
+        return _maxima(self.parent, values.astype(np.float64))
 
-        It is the latest of the nodes that join neighbouring positions between the two.
+    def joining(self, items: np.ndarray, others: np.ndarray) -> np.ndarray:
+        """The lowest common ancestor of pairs of different items, or `len(self)` for none.
+
+        It is the latest of the nodes that join neighbouring positions between the two, which a
+        sparse table gives: row r has the latest from position p to p + 2^r.
         """
-        joins = np.full((max(self.leaves, 1).bit_length(), self.leaves), len(self), np.int32)
+        rows = int(self.size.max(initial=1)).bit_length()
+        joins = np.full((rows, self.leaves), len(self), np.int32)
         joins[0, self.start[self.right[self.leaves :]] - 1] = np.arange(self.leaves, len(self))
-        for row in range(1, len(joins)):
+        for row in range(1, rows):
             half = 1 << row - 1
             joins[row, :-half] = np.maximum(joins[row - 1, :-half], joins[row - 1, half:])
-        return joins
+        return _joining(joins, self.start, items, others, len(self))
 
-    def joining(self, articles: np.ndarray, others: np.ndarray) -> np.ndarray:
-        """The lowest node over each of some pairs of different articles."""
-        one, other = self.start[articles], self.start[others]
-        low, high = np.minimum(one, other), np.maximum(one, other)
-        row = np.frexp((high - low).astype(np.float32))[1] - 1
-        joins = self.joins()
-        return np.maximum(joins[row, low], joins[row, high - (1 << row)])
+    def without(self, removed: np.ndarray) -> "Tree":
+        """Less the merges that a mask marks, and all above them."""
+        kept = self.maxima(removed) == 0
+        number = np.append(np.where(kept, np.cumsum(kept) - 1, NO_NODE), NO_NODE).astype(np.int32)
+        left, right, parent = (number[each[kept]] for each in (self.left, self.right, self.parent))
+        return Tree(self.leaves, left, right, parent, self.size[kept], self.start[kept])
 
 
-def build_tree(edges: Edges, article_count: int) -> Tree:
-    graph = sparse.csr_matrix((edges.strength, (edges.source, edges.target)), (article_count,) * 2)
-    graph = graph.maximum(graph.T)
-    graph.sort_indices()
-    left, right, parent, size = _merge(graph.indptr, graph.indices, graph.data.astype(np.float64))
-    return Tree(article_count, left, right, parent, size, _starts(left, right, parent, size))
+def build_tree(graph: Graph, item_weights: np.ndarray) -> Tree:
+    """Each pair of items counts in an average by the product of their weights."""
+    pair_weights = item_weights[graph.source] * item_weights[graph.target]
+    starts, neighbours, weights = graph.weighted(graph.weight * pair_weights).adjacency()
+    left, right, parent, size = _merge(starts, neighbours, weights.astype(np.float64), item_weights)
+    return Tree(graph.count, left, right, parent, size, _starts(left, right, parent, size))
 
 
 @kernel
 def _merge(
-    starts: np.ndarray, neighbours: np.ndarray, weights: np.ndarray
+    starts: np.ndarray, neighbours: np.ndarray, weights: np.ndarray, item_weights: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     """The nearest-neighbour chain; a missing edge counts as 0.
 
-    A group's edges are a linked list of its articles' slices of `neighbours`. Looking for its
+    A group's edges are a linked list of its items' slices of `neighbours`. Looking for its
     nearest sums them by group and packs the sums at the front of the list.
     """
     count = len(starts) - 1
     left = np.full(2 * count, NO_NODE, np.int32)
     right, parent = left.copy(), left.copy()
     size = np.ones(2 * count, np.int32)
-    # A live group goes by the number of one of its articles.
+    mass = item_weights.astype(np.float64)
+    # A live group goes by the number of one of its items.
     group, node = np.arange(count), np.arange(count)
     ends, following, last = starts[1:].copy(), np.full(count, -1), np.arange(count)
     sums, touched = np.zeros(count), np.empty(count, np.int64)
@@ -121,7 +126,7 @@ def _merge(
             nearest, most = -1, 0.0
             piece, slot = current, starts[current]
             for other in touched[:found]:
-                mean = sums[other] / size[node[other]]
+                mean = sums[other] / mass[other]
                 if depth > 1 and other == chain[depth - 2]:
                     mean *= 1 + 1e-9  # rounding must not make the chain a circle
                 if mean > most:
@@ -143,6 +148,7 @@ def _merge(
             left[nodes], right[nodes] = node[nearest], node[current]
             parent[left[nodes]] = parent[right[nodes]] = nodes
             size[nodes] = size[left[nodes]] + size[right[nodes]]
+            mass[nearest] += mass[current]
             group[current], node[nearest] = nearest, nodes
             following[last[nearest]], last[nearest] = current, last[current]
             nodes += 1
@@ -170,6 +176,27 @@ def _totals(parent: np.ndarray, values: np.ndarray) -> np.ndarray:
         if parent[node] != NO_NODE:
             values[parent[node]] += values[node]
     return values
+
+
+@kernel
+def _maxima(parent: np.ndarray, values: np.ndarray) -> np.ndarray:
+    for node in range(len(parent)):
+        if parent[node] != NO_NODE:
+            values[parent[node]] = max(values[parent[node]], values[node])
+    return values
+
+
+@kernel
+def _joining(
+    joins: np.ndarray, start: np.ndarray, items: np.ndarray, others: np.ndarray, none: int
+) -> np.ndarray:
+    nodes = np.full(len(items), none, np.int32)
+    for pair, item in enumerate(items):
+        low, high = min(start[item], start[others[pair]]), max(start[item], start[others[pair]])
+        row = np.int64(np.log2(np.float64(high - low)))
+        if row < len(joins):
+            nodes[pair] = max(joins[row, low], joins[row, high - (1 << row)])
+    return nodes
 
 
 @kernel

@@ -3,14 +3,14 @@
 import numpy as np
 
 from commonality_spark.clustering.auto.term_partitions import Piece, shared_postings
-from commonality_spark.core import selection
+from commonality_spark.core import ragged, selection
 from commonality_spark.core.compiled import kernel
 from commonality_spark.core.placement import NO_CLUSTER
 from commonality_spark.core.profiles import Profiles
 from commonality_spark.engine.blocks import Blocks
 from commonality_spark.engine.engine import Engine
 
-ENTRIES = 300  # a profile
+ENTRIES_AN_ARTICLE, MOST_ENTRIES = 25, 400  # of a profile
 # A feature can then be in a bounded number of profiles, which keeps scoring linear.
 LEAST_CONCENTRATION = 0.01
 SHARPNESS = 2.0  # the power of concentration, a soft form of the paper's specificity
@@ -19,14 +19,21 @@ _UNIT = 1 << 20  # Q is summed in fixed point
 
 
 def build_profiles(
-    engine: Engine, partitions: Blocks[list[Piece]], groups: np.ndarray, term_count: int
-) -> Profiles:
-    """`groups` is the group at each leaf position, or NO_CLUSTER."""
-    with engine.share(groups) as shared:
-        by_cluster = partitions.exchange(_split_entries, len(partitions), shared).map(_heaviest)
+    engine: Engine, partitions: Blocks[list[Piece]], levels: list[np.ndarray], term_count: int
+) -> list[Profiles]:
+    """For each level, which is each article's group or NO_CLUSTER."""
+    counts = np.array([level.max(initial=NO_CLUSTER) + 1 for level in levels])
+    groups = np.stack(levels)
+    groups += np.where(groups == NO_CLUSTER, 0, ragged.starts_of(counts)[:-1, None])
+    lengths = np.minimum(ENTRIES_AN_ARTICLE * np.bincount(groups[groups >= 0]), MOST_ENTRIES)
+    with engine.share(groups) as shared, engine.share(lengths) as shared_lengths:
+        entries = partitions.exchange(_split_entries, len(partitions), shared, shared_lengths)
+        by_cluster = entries.map(_heaviest, shared_lengths)
         # The executors sort too, each a range of terms, which spares the driver.
         ranges = by_cluster.exchange(_split_by_term, engine.cores, term_count).map(_sorted)
-        return Profiles.concatenate(ranges.collect())
+        profiles = Profiles.concatenate(ranges.collect())
+    level = np.arange(len(levels)).repeat(counts)
+    return [profiles.of_clusters(level == each) for each in range(len(levels))]
 
 
 def _split_by_term(entries: Profiles, count: int, term_count: int) -> list[Profiles]:
@@ -45,30 +52,29 @@ def _sorted(parts: list[Profiles]) -> Profiles:
     return Profiles.concatenate(parts).sorted()
 
 
-def _split_entries(pieces: list[Piece], count: int, groups: np.ndarray) -> list[Profiles]:
-    group_count = int(groups.max(initial=NO_CLUSTER)) + 1
+def _split_entries(
+    pieces: list[Piece], count: int, groups: np.ndarray, lengths: np.ndarray
+) -> list[Profiles]:
+    group_count = len(lengths)
     logarithms = np.round(np.log1p(np.arange(1 << 12)) * _UNIT).astype(np.int64)
     parts = [Profiles.empty(group_count)]
-    for run in shared_postings(pieces, len(groups)):
+    numbers, runs = shared_postings(pieces)
+    groups = groups.T.take(numbers, axis=0)
+    slot_of = np.full(group_count, -1, np.int32)
+    for run in runs:
         feature, group, members, q = _sums(
-            run.starts,
-            run.articles,
-            run.counts,
-            groups,
-            group_count,
-            logarithms,
-            LEAST_CONCENTRATION,
+            run.starts, run.articles, run.counts, groups, slot_of, logarithms
         )
         everywhere = np.diff(run.starts)[feature].astype(np.int32)
         first, second = run.first[feature], run.second[feature]
         weight = q / _UNIT * (members / (everywhere - 1)) ** SHARPNESS
         weight = (weight * np.where(first == second, TERM_WEIGHT, 1)).astype(np.float32)
         parts.append(Profiles(group_count, first, second, group, weight, members, everywhere))
-    entries = _heaviest(parts)
+    entries = _heaviest(parts, lengths)
     return _shards(entries, entries.cluster % count, count)
 
 
-def _heaviest(parts: list[Profiles]) -> Profiles:
+def _heaviest(parts: list[Profiles], lengths: np.ndarray) -> Profiles:
     entries = Profiles.concatenate(parts)
     starts, order = selection.group(entries.cluster, entries.count)
     # Ties are common; a scrambled order spreads a profile over all of the tied terms.
@@ -77,38 +83,40 @@ def _heaviest(parts: list[Profiles]) -> Profiles:
     )
     ties *= np.uint32(0x85EBCA6B)
     return entries.take(
-        order[selection.largest(starts, entries.weight[order], ties[order], ENTRIES)]
+        order[selection.largest(starts, entries.weight[order], ties[order], lengths)]
     )
 
 
 @kernel
 def _sums(
     starts: np.ndarray,
-    positions: np.ndarray,
+    articles: np.ndarray,
     counts: np.ndarray,
     groups: np.ndarray,
-    group_count: int,
+    slot_of: np.ndarray,
     logarithms: np.ndarray,
-    least_concentration: float,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """(feature, group, U, Q) wherever two or more of a group hold a concentrated feature."""
-    features = np.empty(len(positions), np.int32)
+    """(feature, group, U, Q) wherever two or more of a group hold a concentrated feature.
+
+    `slot_of` is scratch space by group, and is left at -1.
+    """
+    features = np.empty(len(articles) * groups.shape[1], np.int32)
     found, members = features.copy(), features.copy()
-    q = np.empty(len(positions), np.int64)
-    slot_of = np.full(group_count, -1, np.int64)
+    q = np.empty(len(features), np.int64)
     size = 0
     for feature in range(len(starts) - 1):
         low = end = size
         for i in range(starts[feature], starts[feature + 1]):
-            group = groups[positions[i]]
-            if group == NO_CLUSTER:
-                continue
-            if slot_of[group] < 0:
-                slot_of[group], found[end], members[end], q[end] = end, group, 0, 0
-                end += 1
-            members[slot_of[group]] += 1
-            q[slot_of[group]] += logarithms[min(counts[i], len(logarithms) - 1)]
-        needed = 1 + least_concentration * (starts[feature + 1] - starts[feature])
+            for level in range(groups.shape[1]):
+                group = groups[articles[i], level]
+                if group == NO_CLUSTER:
+                    continue
+                if slot_of[group] < 0:
+                    slot_of[group], found[end], members[end], q[end] = end, group, 0, 0
+                    end += 1
+                members[slot_of[group]] += 1
+                q[slot_of[group]] += logarithms[min(counts[i], len(logarithms) - 1)]
+        needed = 1 + LEAST_CONCENTRATION * (starts[feature + 1] - starts[feature])
         for slot in range(low, end):
             slot_of[found[slot]] = -1
             if members[slot] >= needed:

@@ -1,0 +1,1 @@
+"""Fitting the default method's link and node scores; `python -m benchmarks.fit` runs it."""

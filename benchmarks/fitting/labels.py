@@ -1,0 +1,75 @@
+"""The labelled articles: the corpora's own labels, and the model-made ones in benchmarks/labels."""
+
+import csv
+import hashlib
+import sys
+from functools import cache
+from pathlib import Path
+
+from benchmarks.archives import ARCHIVES
+from benchmarks.corpora import read_rows
+from benchmarks.peers import read_articles
+
+REAL_ARCHIVE = ARCHIVES / "real"
+EVENT_CORPORA = (
+    *("allsides", "gunviolence", "uci_march18", "uci_april15", "groundnews"),
+    *("ecbplus", "fnc1_stories", "longtail", "googlenews_ts"),
+)
+STORY_CORPORA = ("timeline17", "tdt2_bow", "zh_eventmonitor")
+_FOLDER = Path(__file__).resolve().parents[1] / "labels"
+
+
+def labelled_corpus(name):
+    """Its rows, with their `source`, `event` and `story`; a story corpus has no events."""
+    stories = _by_article("allsides_stories") if name == "allsides" else {}
+    return [
+        row
+        | {
+            "source": name,
+            "event": row["label"] if name in EVENT_CORPORA else None,
+            "story": stories.get(_key(row), {}).get("story", f"label {row['label']}"),
+        }
+        for row in read_rows(name)
+    ]
+
+
+@cache
+def real_archive():
+    """Likewise; `source` is the fortnight, and is None outside the labelled ones.
+
+    A `story` is one fortnight's. Its `chain` is the same in all fortnights that it runs through.
+    """
+    if not REAL_ARCHIVE.exists():
+        sys.exit(f"Write the real archive to {REAL_ARCHIVE} first; docs/benchmarks.md says how.")
+    rows, ours = list(read_articles(REAL_ARCHIVE)), _by_article("fortnights")
+    for row in rows:
+        row.update(source=row["fortnight"], event=row["label"], story=row["parent"])
+        if label := ours.get(_key(row)):
+            name = label["fortnight"]
+            row.update(
+                source=name, event=f"{name}:{label['event']}", story=f"{name}:{label['story']}"
+            )
+    marked = _by_article("chains")
+    chains = {row["story"]: marked[_key(row)]["chain"] for row in rows if _key(row) in marked}
+    for row in rows:
+        row["chain"] = chains.get(row["story"], row["story"])
+    return rows
+
+
+def shared_fortnights():
+    """Those that come with the real archive."""
+    return sorted({row["fortnight"] for row in real_archive()} - {None})
+
+
+def own_fortnights():
+    return sorted({label["fortnight"] for label in _by_article("fortnights").values()})
+
+
+def _key(row):
+    return hashlib.sha256(row["id"].encode()).hexdigest()[:12]
+
+
+@cache
+def _by_article(name):
+    with (_FOLDER / f"{name}.csv").open(newline="") as table:
+        return {row["article"]: row for row in csv.DictReader(table)}

@@ -1,0 +1,102 @@
+"""Fitting a level's three scores in turn, each on what the one before makes of the samples."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from benchmarks.fitting.regression import fit_network
+from benchmarks.fitting.samples import Sample
+from benchmarks.fitting.targets import link_targets, node_targets
+from benchmarks.inline import InlineEngine, InlineShared
+from commonality_spark.clustering.auto.fitted import Network
+from commonality_spark.clustering.auto.hierarchy import choose_nodes
+from commonality_spark.clustering.auto.key_index import build_key_index
+from commonality_spark.clustering.auto.levels import EVENTS, STORIES
+from commonality_spark.clustering.auto.link_scores import FirstEstimate, Neighbourhoods
+from commonality_spark.clustering.auto.links import find_links
+from commonality_spark.clustering.auto.nodes import build_nodes
+
+
+@dataclass(frozen=True)
+class Linked:
+    """A sample at one level, up to where the scores come in."""
+
+    sample: Sample
+    item: np.ndarray  # by article
+    index: InlineShared
+    around: Neighbourhoods
+
+    @staticmethod
+    def of(sample, items, item, level):
+        index = InlineShared(build_key_index(items))
+        around = Neighbourhoods.of(items, find_links(items, index, level), level)
+        return Linked(sample, item, index, around)
+
+
+def linked_articles(samples):
+    return [Linked.of(each, each.originals.items, each.originals.item, EVENTS) for each in samples]
+
+
+def fit_scores(articles, left_out=()):
+    """The document of both levels' scores. It sees no label of the sources that are left out."""
+    articles = [each for each in articles if (_labels(each.sample, STORIES, left_out) >= 0).any()]
+    event_scores, nodes = fit_level(articles, EVENTS, left_out)
+    events = linked_events(articles, nodes, Network.from_document(event_scores["node"]))
+    return {EVENTS.name: event_scores, STORIES.name: fit_level(events, STORIES, left_out)[0]}
+
+
+def linked_events(articles, all_nodes, score):
+    linked = []
+    for each, nodes in zip(articles, all_nodes, strict=True):
+        events, event = nodes.items.grouped(InlineEngine(), choose_nodes(nodes, score))
+        linked.append(Linked.of(each.sample, events, event[each.item], STORIES))
+    return linked
+
+
+def fit_level(inputs, level, left_out):
+    """The level's document, and the nodes of each input."""
+    labels, are_events = [_labels(each.sample, level, left_out) for each in inputs], level is EVENTS
+
+    def fitted(examples_of, parts, hidden):
+        examples = [
+            (each.sample.weight, *examples_of(part, each.item, label, are_events))
+            for each, part, label in zip(inputs, parts, labels, strict=True)
+            if (label >= 0).any()
+        ]
+        document = fit_network([each for each in examples if len(each[1].rows)], hidden)
+        return document, Network.from_document(document)
+
+    arounds, document = [each.around for each in inputs], {}
+    document["first_link"], network = fitted(_first_link_examples, arounds, hidden=True)
+    estimates = [FirstEstimate.of(around, network) for around in arounds]
+    document["link"], network = fitted(_link_examples, estimates, hidden=True)
+    nodes = [
+        build_nodes(InlineEngine(), each.around, estimate.revised(network), each.index, level)
+        for each, estimate in zip(inputs, estimates, strict=True)
+    ]
+    document["node"], _ = fitted(_node_examples, nodes, hidden=False)
+    return document, nodes
+
+
+def _labels(sample, level, left_out):
+    labels = sample.event if level is EVENTS else sample.chain
+    return np.where(np.isin(sample.source, list(left_out)), -1, labels)
+
+
+def _first_link_examples(around, *labelling):
+    links = around.links
+    return link_targets(around.items, links.source, links.target, *labelling), around.statistics
+
+
+def _link_examples(estimate, *labelling):
+    items, graph = estimate.neighbourhoods.items, estimate.graph
+    return link_targets(items, graph.source, graph.target, *labelling), estimate.statistics
+
+
+def _node_examples(nodes, *labelling):
+    return node_targets(nodes.tree, *labelling), partial(_rows_of, nodes.statistics)
+
+
+def _rows_of(statistics, rows):
+    return {name: values[rows] for name, values in statistics.items()}
