@@ -1,4 +1,4 @@
-"""The clusters table."""
+"""The clusters and stories tables."""
 
 import pyarrow as pa
 
@@ -34,5 +34,13 @@ CLUSTER_SCHEMA = pa.schema(
         ("timeline", pa.list_(PERIOD)),
         ("timeline_days", pa.int32()),
         ("related", pa.list_(pa.int64())),
+    ]
+)
+
+STORY_SCHEMA = pa.schema(
+    [
+        ("story", pa.int64()),
+        *(each for each in CLUSTER_SCHEMA if each.name not in ("cluster", "parent", "parent_name")),
+        ("events", pa.list_(pa.int64())),  # in date order
     ]
 )

@@ -1,6 +1,7 @@
 """Building the clusters table, in two jobs. The only text to reach the driver is in its rows."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
@@ -14,7 +15,7 @@ from commonality_spark.describe.members import Members, date_columns, lists
 from commonality_spark.describe.phrases import PHRASES
 from commonality_spark.describe.quoting import Requests, quote
 from commonality_spark.describe.related import related_clusters
-from commonality_spark.describe.schema import CLUSTER_SCHEMA, REPRESENTATIVE
+from commonality_spark.describe.schema import CLUSTER_SCHEMA, REPRESENTATIVE, STORY_SCHEMA
 from commonality_spark.describe.study import Plan, split_sample, study
 from commonality_spark.describe.traits import TermTraits
 from commonality_spark.describe.wording import join_names
@@ -28,81 +29,117 @@ REPRESENTATIVES = 5
 UNNAMED = "(no words)"
 
 
-def describe_clusters(
+@dataclass(frozen=True)
+class Description:
+    """Row i of each table is the cluster, or the story, with the number i."""
+
+    clusters: pa.Table
+    stories: pa.Table
+
+
+def describe_levels(
     engine: Engine,
     articles: Blocks[pa.Table],
     index: Index,
     clustering: Clustering,
     analyser: Analyser,
     cluster_ids: np.ndarray,
-    parent_ids: np.ndarray,
+    story_ids: np.ndarray,
+    names: Sequence[str] | None = None,
+) -> Description:
+    """The ids are by cluster and by story number. `names`, if given, are the clusters'."""
+    placer, placement, parent = clustering.placer, clustering.placement, clustering.parent
+    with engine.stage("describe"):
+        clusters = _describe(engine, articles, index, clustering, analyser, cluster_ids, names)
+        upper = replace(
+            clustering,
+            placer=replace(placer, profiles=(placer.stories or placer).profiles),
+            placement=replace(placement, cluster=placement.story, score=placement.story_score),
+        )
+        names = None if placer.stories else names
+        stories = _describe(engine, articles, index, upper, analyser, story_ids, names)
+    dates = [clusters[name].cast(pa.int32()).fill_null(0) for name in ("last_date", "first_date")]
+    order = np.lexsort((cluster_ids, *dates, parent))
+    events = lists(parent[order], pa.array(cluster_ids[order], pa.int64()), len(story_ids))
+    stories = stories.append_column("story", stories["cluster"]).append_column("events", [events])
+    clusters = clusters.set_column(1, "parent", stories["story"].take(parent))
+    clusters = clusters.set_column(3, "parent_name", stories["name"].take(parent))
+    return Description(clusters, stories.select(STORY_SCHEMA.names))
+
+
+def _describe(
+    engine: Engine,
+    articles: Blocks[pa.Table],
+    index: Index,
+    clustering: Clustering,
+    analyser: Analyser,
+    cluster_ids: np.ndarray,
     names: Sequence[str] | None = None,
 ) -> pa.Table:
     """Row i is cluster number i, which has the ids, and the name if given, at i."""
     count, cluster = len(cluster_ids), clustering.placement.cluster
     if count == 0:
         return CLUSTER_SCHEMA.empty_table()
-    with engine.stage("describe"):
-        placer, vocabulary = clustering.placer, index.vocabulary
-        members = Members.distinct(clustering)
-        distinct = np.bincount(members.cluster, minlength=count)
-        parent = np.unique(parent_ids, return_inverse=True)[1]
-        plan = _plan(members.spread(SAMPLE), parent, distinct, len(index), len(index.blocks))
-        with (
-            engine.share(plan) as shared_plan,
-            engine.share(placer.preparation) as preparation,
-            engine.share(placer.profiles) as profiles,
-            engine.share(TermTraits.of(vocabulary)) as traits,
-        ):
-            samples = index.blocks.exchange(split_sample, len(index.blocks), shared_plan)
-            studies = samples.map(study, shared_plan, preparation, profiles, traits).collect()
+    placer, vocabulary = clustering.placer, index.vocabulary
+    members = Members.distinct(clustering)
+    distinct = np.bincount(members.cluster, minlength=count)
+    parent = np.arange(count)
+    plan = _plan(members.spread(SAMPLE), parent, distinct, len(index), len(index.blocks))
+    with (
+        engine.share(plan) as shared_plan,
+        engine.share(placer.preparation) as preparation,
+        engine.share(placer.profiles) as profiles,
+        engine.share(TermTraits.of(vocabulary)) as traits,
+    ):
+        samples = index.blocks.exchange(split_sample, len(index.blocks), shared_plan)
+        studies = samples.map(study, shared_plan, preparation, profiles, traits).collect()
 
-        best = members.best(REPRESENTATIVES)
-        sentences = pa.concat_tables([each.sentences for each in studies]).sort_by("owner")
-        phrases = pa.concat_tables([each.phrases for each in studies]).sort_by("owner")
-        requests = Requests(
-            _placed(pa.table({"number": best.article})),
-            _placed(sentences),
-            _placed(_with_words(phrases, vocabulary)),
-            cluster,
-        )
-        with engine.share(requests) as shared_requests:
-            quotes = articles.map(quote, shared_requests, analyser).collect()
+    best = members.best(REPRESENTATIVES)
+    sentences = pa.concat_tables([each.sentences for each in studies]).sort_by("owner")
+    phrases = pa.concat_tables([each.phrases for each in studies]).sort_by("owner")
+    requests = Requests(
+        _placed(pa.table({"number": best.article})),
+        _placed(sentences),
+        _placed(_with_words(phrases, vocabulary)),
+        cluster,
+    )
+    with engine.share(requests) as shared_requests:
+        quotes = articles.map(quote, shared_requests, analyser).collect()
 
-        def by_cluster(parts: list[np.ndarray]) -> np.ndarray:
-            return np.concatenate(parts)[np.argsort(plan.order)]
+    def by_cluster(parts: list[np.ndarray]) -> np.ndarray:
+        return np.concatenate(parts)[np.argsort(plan.order)]
 
-        terms = by_cluster([each.specifics.terms for each in studies])
-        pairs = by_cluster([each.specifics.pairs for each in studies])
-        origin, related = related_clusters(
-            by_cluster([each.salient for each in studies]),
-            by_cluster([each.salience for each in studies]),
-        )
-        commonality = by_cluster([each.commonality for each in studies])
-        phrase_texts = _in_place([each.phrases for each in quotes])["text"].chunk(0)
-        sentence_texts = _in_place([each.sentences for each in quotes])["text"].chunk(0)
-        columns = {
-            "cluster": cluster_ids,
-            "parent": parent_ids,
-            "size": np.bincount(cluster[cluster != NO_CLUSTER], minlength=count),
-            "distinct_articles": distinct,
-            "sources": _source_counts([each.sources for each in quotes], count),
-            "commonality": pa.array(commonality, mask=np.isnan(commonality)),
-            "terms": _words(terms, vocabulary),
-            "pairs": _pairs(pairs, vocabulary),
-            "key_sentences": lists(sentences["owner"].to_numpy(), sentence_texts, count),
-            "related": lists(origin, pa.array(cluster_ids[related]), count),
-            **_names(
-                phrases["owner"].to_numpy(),
-                phrase_texts,
-                _words(terms[:, :PHRASES], vocabulary),
-                parent,
-                names,
-            ),
-            **_representatives(best, _in_place([each.representatives for each in quotes]), count),
-            **date_columns(cluster, index.days, count),
-        }
-        return pa.table([columns[name] for name in CLUSTER_SCHEMA.names], schema=CLUSTER_SCHEMA)
+    terms = by_cluster([each.specifics.terms for each in studies])
+    pairs = by_cluster([each.specifics.pairs for each in studies])
+    origin, related = related_clusters(
+        by_cluster([each.salient for each in studies]),
+        by_cluster([each.salience for each in studies]),
+    )
+    commonality = by_cluster([each.commonality for each in studies])
+    phrase_texts = _in_place([each.phrases for each in quotes])["text"].chunk(0)
+    sentence_texts = _in_place([each.sentences for each in quotes])["text"].chunk(0)
+    columns = {
+        "cluster": cluster_ids,
+        "parent": cluster_ids,
+        "size": np.bincount(cluster[cluster != NO_CLUSTER], minlength=count),
+        "distinct_articles": distinct,
+        "sources": _source_counts([each.sources for each in quotes], count),
+        "commonality": pa.array(commonality, mask=np.isnan(commonality)),
+        "terms": _words(terms, vocabulary),
+        "pairs": _pairs(pairs, vocabulary),
+        "key_sentences": lists(sentences["owner"].to_numpy(), sentence_texts, count),
+        "related": lists(origin, pa.array(cluster_ids[related]), count),
+        **_names(
+            phrases["owner"].to_numpy(),
+            phrase_texts,
+            _words(terms[:, :PHRASES], vocabulary),
+            parent,
+            names,
+        ),
+        **_representatives(best, _in_place([each.representatives for each in quotes]), count),
+        **date_columns(cluster, index.days, count),
+    }
+    return pa.table([columns[name] for name in CLUSTER_SCHEMA.names], schema=CLUSTER_SCHEMA)
 
 
 def _plan(sample: Members, parent: np.ndarray, size: np.ndarray, total: int, shards: int) -> Plan:

@@ -7,13 +7,13 @@ import numpy as np
 
 from commonality_spark.clustering.auto.method import cluster_auto
 from commonality_spark.clustering.paper.method import cluster_paper
-from commonality_spark.describe.table import describe_clusters
+from commonality_spark.describe.table import describe_levels
 from commonality_spark.engine.engine import Engine
 from commonality_spark.engine.files import files_for
 from commonality_spark.indexing.index import build_index
 from commonality_spark.indexing.language import choose_analyser
 from commonality_spark.ingest.archive import Archive
-from commonality_spark.pipeline.numbering import ids_by_size, parent_ids
+from commonality_spark.pipeline.numbering import ids_by_size, ids_of_stories
 from commonality_spark.pipeline.results import Described, Found
 from commonality_spark.pipeline.writing import write_run
 from commonality_spark.settings.load import Settings
@@ -54,8 +54,22 @@ def describe(
 ) -> Described:
     """Ids go by size unless given. `labels`, where clusters were trained, are also their names."""
     ids = ids_by_size(found.clustering) if cluster_ids is None else cluster_ids
-    clusters = describe_clusters(
-        *(engine, found.archive.articles, found.index, found.clustering, found.analyser),
-        *(ids, parent_ids(found.clustering, ids), labels),
+    story_ids = ids_of_stories(found.clustering, ids)
+    description = describe_levels(
+        engine,
+        found.archive.articles,
+        found.index,
+        found.clustering,
+        found.analyser,
+        cluster_ids=ids,
+        story_ids=story_ids,
+        names=labels,
     )
-    return Described(found, ids, clusters, None if labels is None else list(labels))
+    return Described(
+        found,
+        cluster_ids=ids,
+        clusters=description.clusters,
+        story_ids=story_ids,
+        stories=description.stories,
+        labels=None if labels is None else list(labels),
+    )

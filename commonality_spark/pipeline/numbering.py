@@ -16,8 +16,11 @@ def ids_by_size(clustering: Clustering) -> np.ndarray:
     return np.argsort(order).astype(np.int64) + 1
 
 
-def parent_ids(clustering: Clustering, cluster_ids: np.ndarray) -> np.ndarray:
-    """A group goes by its lowest cluster id, so it is as stable as its oldest event."""
-    lowest = np.full(clustering.parent.max(initial=-1) + 1, np.iinfo(np.int64).max)
-    np.minimum.at(lowest, clustering.parent, cluster_ids)
-    return lowest[clustering.parent]
+def ids_of_stories(clustering: Clustering, cluster_ids: np.ndarray) -> np.ndarray:
+    """A story goes by its lowest event id; those with no event are numbered after all events."""
+    unset = np.iinfo(np.int64).max
+    ids = np.full(clustering.placer.story_count, unset)
+    np.minimum.at(ids, clustering.parent, cluster_ids)
+    eventless = np.flatnonzero(ids == unset)
+    ids[eventless] = cluster_ids.max(initial=0) + 1 + np.arange(len(eventless))
+    return ids

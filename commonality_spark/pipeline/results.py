@@ -26,4 +26,6 @@ class Described:
     found: Found
     cluster_ids: np.ndarray  # int64
     clusters: pa.Table
+    story_ids: np.ndarray  # int64
+    stories: pa.Table
     labels: list[str] | None = None
