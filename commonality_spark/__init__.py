@@ -11,11 +11,21 @@ from commonality_spark.errors import InputError
 
 if TYPE_CHECKING:
     from commonality_spark.api.clustering import Result, cluster
+    from commonality_spark.api.evaluation import evaluate
     from commonality_spark.api.measure import commonality
     from commonality_spark.api.rules import Rules
     from commonality_spark.model.model import Assignment, Model
 
-__all__ = ["Assignment", "InputError", "Model", "Result", "Rules", "cluster", "commonality"]
+__all__ = [
+    "Assignment",
+    "InputError",
+    "Model",
+    "Result",
+    "Rules",
+    "cluster",
+    "commonality",
+    "evaluate",
+]
 
 _MODULES = {
     "Assignment": "model.model",
@@ -24,6 +34,7 @@ _MODULES = {
     "Rules": "api.rules",
     "cluster": "api.clustering",
     "commonality": "api.measure",
+    "evaluate": "api.evaluation",
 }
 
 

@@ -44,6 +44,12 @@ class _Params(HasInputCol, HasPredictionCol):
     nameCol: Param[str] = Param(
         Params._dummy(), "nameCol", "cluster name column name.", TypeConverters.toString
     )
+    storyCol: Param[str] = Param(
+        Params._dummy(),
+        "storyCol",
+        "story column name; by default predictionCol with _story after it.",
+        TypeConverters.toString,
+    )
     settings: Param[dict[str, Any]] = Param(
         Params._dummy(), "settings", "any settings of the command, by name."
     )
@@ -72,6 +78,7 @@ class CommonalityClustering(
         predictionCol: str = "cluster",
         scoreCol: str = "score",
         nameCol: str = "cluster_name",
+        storyCol: str | None = None,
         settings: dict[str, Any] | None = None,
     ) -> None:
         super().__init__()
@@ -87,7 +94,7 @@ class CommonalityClustering(
 
 
 class CommonalityModel(SparkModel, _Params, MLReadable, MLWritable):
-    """Adds each row's cluster (null for none), its name and the score, as `assign` gives them."""
+    """Adds each row's cluster, its name, the score and the story, as `assign` gives them."""
 
     def __init__(self, model: Model) -> None:
         """`model` may be a run's, from `Model.load`."""
@@ -96,25 +103,28 @@ class CommonalityModel(SparkModel, _Params, MLReadable, MLWritable):
 
     def _transform(self, dataset: DataFrame) -> DataFrame:
         settings = load_settings(values=self._keywords()).input
+        # Not plain "story", which is a usual name for the text itself.
+        story = f"{self.getPredictionCol()}_story"
         added = {
             self.getPredictionCol(): "cluster",
             self.getOrDefault(self.scoreCol): "score",
             self.getOrDefault(self.nameCol): "name",
+            self.getOrDefault(self.storyCol) if self.isSet(self.storyCol) else story: "story",
         }
         if taken := {name.lower() for name in added} & {name.lower() for name in dataset.columns}:
             raise InputError(
                 f"The DataFrame already has a column {min(taken)}. "
-                "Choose other names with predictionCol, scoreCol and nameCol."
+                "Choose other names with predictionCol, scoreCol, nameCol and storyCol."
             )
         read = frame_columns(dataset, settings, "The DataFrame").outermost(dataset.columns, _READ)
         shared = self._broadcast(dataset)
 
-        @functions.pandas_udf("cluster long, score double, name string")  # type: ignore[call-overload]
+        @functions.pandas_udf("cluster long, score double, name string, story long")  # type: ignore[call-overload]
         def answer(batches: Iterator[pd.Series]) -> Iterator[pd.DataFrame]:
             for rows in batches:
                 assignments = shared.value.assign(map(json.loads, rows), settings)
                 frame = pd.DataFrame(map(asdict, assignments), columns=[*added.values()])
-                yield frame.astype({"cluster": "Int64"})
+                yield frame.astype({"cluster": "Int64", "story": "Int64"})
 
         answered = dataset.withColumn(_ANSWER, answer(frames.as_json(dataset, read)))
         columns = {name: answered[_ANSWER][field] for name, field in added.items()}

@@ -30,9 +30,11 @@ class Result:
     clusters: Any  # largest first
     rejects: Any
     model: Model
+    stories: Any  # largest first
 
     def __repr__(self) -> str:
-        return f"Result({len(self.model.clusters.id):,} clusters)"
+        clusters, stories = len(self.model.clusters.id), len(self.model.stories.id)
+        return f"Result({clusters:,} clusters, {stories:,} stories)"
 
 
 def cluster(
@@ -44,7 +46,7 @@ def cluster(
     config: str | os.PathLike[str] | None = None,
     **settings: Any,
 ) -> Result:
-    """Find the events in a Spark or pandas DataFrame, a list of texts or rows, or a `Path`'s files.
+    """Find the events and stories in a DataFrame, a list of texts or rows, or a `Path`'s files.
 
     `settings` are those of the command, such as `method="paper"` or `text_column="body"`. With
     `out`, the run folder is written too. A running Spark session is left as it was found; one
@@ -70,4 +72,5 @@ def cluster(
             source.like_input(described.clusters.sort_by("cluster")),
             source.like_input(pa.concat_tables(archive.rejects.collect())),
             writing.model_of(described),
+            source.like_input(writing.largest_first(described.stories, "story")),
         )

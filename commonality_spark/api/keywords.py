@@ -25,6 +25,12 @@ def rule_settings(data: object, config: Config, keywords: Mapping[str, Any]) -> 
     return _without_idle(load_settings(config, keywords), data, keywords, idle)
 
 
+def input_settings(data: object, config: Config, keywords: Mapping[str, Any]) -> Settings:
+    sections = ("method", "auto", "paper", "rules", "analysis")
+    idle = dict.fromkeys(sections, "in evaluate, which only reads labels")
+    return _without_idle(load_settings(config, keywords), data, keywords, idle)
+
+
 def _without_idle(
     settings: Settings, data: object, keywords: Mapping[str, Any], idle: dict[str, str]
 ) -> Settings:

@@ -8,7 +8,7 @@ from commonality_spark.text.display import counted
 
 
 def add_parser(subparsers: Any) -> None:
-    text = "place new articles in a run's clusters, or find that they are new"
+    text = "place new articles in a run's events and stories, or find that they are new"
     parser = subparsers.add_parser("assign", help=text, description=text.capitalize() + ".")
     parser.add_argument("source", metavar="RUN", help="a run folder, or a store")
     options.add_output(parser, metavar="DIR")
@@ -42,5 +42,6 @@ def run(args: argparse.Namespace) -> dict[str, Any]:
         f"Of {counted(counts['accepted'], 'article')}: {counts['assigned']:,} placed among "
         f"{counted(counts['clusters'], 'saved cluster')}{others}."
     )
+    summary.print_stories(manifest)
     summary.print_closing(args, args.out)
     return summary.summary_of(manifest, args.out)

@@ -7,7 +7,7 @@ from commonality_spark.cli import options
 
 
 def add_parser(subparsers: Any) -> None:
-    text = "find the events of an archive, and write them to a run folder"
+    text = "find the events and stories of an archive, and write them to a run folder"
     parser = subparsers.add_parser("cluster", help=text, description=text.capitalize() + ".")
     options.add_output(parser)
     options.add_method_options(parser)

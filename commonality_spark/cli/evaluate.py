@@ -2,7 +2,6 @@
 
 import argparse
 import json
-from dataclasses import asdict
 from typing import Any
 
 from commonality_spark.cli import options
@@ -29,6 +28,14 @@ _MEANINGS = {
     "without_label": "Left out: no label in the input",
     "not_in_result": "Left out: not in the result",
 }
+_STORY_MEANINGS = {
+    "events": "True stories",
+    "clusters": "Stories found",
+    "unassigned_share": "Share in no story",
+    "single": "Single stories",
+    "merged": "Merged stories",
+    "split": "Split stories",
+}
 
 
 def add_parser(subparsers: Any) -> None:
@@ -38,6 +45,12 @@ def add_parser(subparsers: Any) -> None:
         "folder", metavar="RUN", help="a run, a store, or the output of assign or rules apply"
     )
     options.add_inputs(parser)
+    parser.add_argument(
+        "--level",
+        choices=("event", "story"),
+        default="event",
+        help="score cluster against label (the default), or story against parent, else label",
+    )
     parser.add_argument("--json", action="store_true", help="print the scores as JSON")
     options.add_job_options(parser, language=False)
     parser.set_defaults(run=run)
@@ -51,19 +64,20 @@ def run(args: argparse.Namespace) -> dict[str, Any]:
     result = open_run(args.folder, files_of(args, args.folder))
     with spark_job(args) as engine:
         from commonality_spark.ingest.reading import read_archive
-        from commonality_spark.pipeline.evaluate import evaluate
+        from commonality_spark.pipeline.evaluate import check_level, evaluate
 
-        outcome = evaluate(result, read_archive(engine, args.inputs, settings.input))
-    scores = asdict(outcome)
-    scores = scores.pop("scores") | scores
-    print(json.dumps(scores, indent=2) if args.json else _as_text(scores))
+        check_level(result, args.level)
+        archive = read_archive(engine, args.inputs, settings.input)
+        scores = evaluate(result, archive, args.level).as_dict()
+    print(json.dumps(scores, indent=2) if args.json else _as_text(scores, args.level))
     return scores
 
 
-def _as_text(scores: dict[str, Any]) -> str:
+def _as_text(scores: dict[str, Any], level: str) -> str:
+    meanings = _MEANINGS | (_STORY_MEANINGS if level == "story" else {})
     lines = []
     for name, value in scores.items():
-        if value is not None and (value or not _MEANINGS[name].startswith("Left out")):
+        if value is not None and (value or not meanings[name].startswith("Left out")):
             figure = f"{value:.4f}" if isinstance(value, float) else f"{value:,}"
-            lines.append(f"{_MEANINGS[name]:34}{figure:>9}")
+            lines.append(f"{meanings[name]:34}{figure:>9}")
     return "\n".join(lines)

@@ -15,8 +15,10 @@ if TYPE_CHECKING:
 _REASONS = {
     "no_text": "it has no text",
     "no_terms": "it has no term that the run kept",
-    "one_off": "no cluster is similar enough",
+    "one_off": "the run found no other report of its event",
 }
+_KEPT = "It stays although its score is no higher: the run grouped it with its neighbours."
+_LEFT_OUT = "It stays out although its score is higher: the run judged it by its neighbours too."
 
 
 def add_parser(subparsers: Any) -> None:
@@ -52,21 +54,38 @@ def _lines(explanation: "Explanation", top: int) -> Iterator[str]:
         yield f"It is a copy of {explanation.duplicate_of}, and is scored as that article."
     if explanation.reason:
         yield f"It has no cluster: {_REASONS.get(explanation.reason, explanation.reason)}."
-    match, runner_up = explanation.match, explanation.runner_up
-    if match:
-        yield from _match_lines("Nearest cluster" if explanation.reason else "Cluster", match, top)
-        if runner_up is None:
-            yield from ("", "No other cluster shares a term or pair with it.")
-        else:
-            yield from _match_lines("Runner-up", runner_up, top)
-            if runner_up.score > match.score:
-                yield "The runner-up is more similar, but its dates fit less well."
+    yield from _level_lines(explanation, "cluster", top)
+    if explanation.story_match != explanation.match:  # else the story is the cluster itself
+        yield from _level_lines(explanation, "story", top)
+
+
+def _level_lines(explanation: "Explanation", noun: str, top: int) -> Iterator[str]:
+    if noun == "story":
+        own, match = explanation.story, explanation.story_match
+        runner_up = explanation.story_runner_up
+    else:
+        own, match, runner_up = explanation.cluster, explanation.match, explanation.runner_up
+    if own is None and noun == "story":
+        yield from ("", "It has no story.")
+    if match is None:
+        return
+    yield from _match_lines(f"Nearest {noun}" if own is None else noun.capitalize(), match, top)
+    if explanation.by_neighbours and (own is not None) != (match.score > match.floor):
+        yield _LEFT_OUT if own is None else _KEPT
+    if runner_up is None:
+        yield from ("", f"No other {noun} of its time shares a term or pair with it.")
+        return
+    yield from _match_lines("Runner-up story" if noun == "story" else "Runner-up", runner_up, top)
+    if runner_up.score > match.score:
+        grouped = explanation.by_neighbours and own is not None
+        why = "the run also weighed neighbours and dates" if grouped else "its dates fit less well"
+        yield f"The runner-up is more similar, but {why}."
 
 
 def _match_lines(heading: str, match: "Match", top: int) -> Iterator[str]:
     yield ""
     yield f"{heading} {match.cluster}: {match.name}"
-    yield f"Score {match.score:.4f}; joining takes more than {match.floor:.4f}."
+    yield f"Score {match.score:.4f}; an unseen article joins above {match.floor:.4f}."
     yield f"{'share':>8} {'%':>5}  {'in cluster/in all':>17}  term or pair"
     for item in match.shares[:top]:
         held = f"{item.members:,}/{item.everywhere:,}"

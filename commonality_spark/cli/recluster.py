@@ -9,7 +9,7 @@ from commonality_spark.text.display import counted, plain
 
 
 def add_parser(subparsers: Any) -> None:
-    text = "cluster the archive as it is now, keeping the ids of the store's events"
+    text = "cluster the archive as it is now, keeping the ids of its events and stories"
     parser = subparsers.add_parser("recluster", help=text, description=text.capitalize() + ".")
     parser.add_argument("--store", required=True, help="the folder of runs; made if missing")
     options.add_setting_flags(parser, "store", ["window", "as_of", "keep"])
@@ -68,13 +68,12 @@ def run(args: argparse.Namespace) -> dict[str, Any]:
 
 
 def _print_changes(changes: dict[str, Any], since: int) -> None:
-    events, articles = changes["events"], changes["articles"]
+    articles = changes["articles"]
     print(
         f"Since run {since}: {counted(articles['added'], 'article')} added, "
-        f"{articles['removed']:,} gone. Events: {events['continued']:,} continued "
-        f"({events['returned']:,} after a pause), {events['new']:,} new, "
-        f"{events['split']:,} split off, {events['merged']:,} merged, {events['ended']:,} ended."
+        f"{articles['removed']:,} gone. Events: {_relations(changes['events'])}."
     )
+    print(f"Stories: {_relations(changes['stories'])}.")
     if before := articles["clustered_before"]:
         kept = articles["kept_their_id"]
         print(f"Of {before:,} articles clustered before, {kept:,} keep their cluster id.")
@@ -91,3 +90,11 @@ def _print_changes(changes: dict[str, Any], since: int) -> None:
             print(f"{heading}:")
         for row, detail in rows:
             print(plain(f"  {row['cluster']:>7}  {row['name']} ({detail})"))
+
+
+def _relations(counts: dict[str, int]) -> str:
+    return (
+        f"{counts['continued']:,} continued ({counts['returned']:,} after a pause), "
+        f"{counts['new']:,} new, {counts['split']:,} split off, {counts['merged']:,} merged, "
+        f"{counts['ended']:,} ended"
+    )

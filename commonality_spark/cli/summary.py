@@ -32,6 +32,15 @@ def print_clusters(manifest: dict[str, Any]) -> None:
         f"{counts['unassigned']:,} unassigned{f' ({reasons})' if reasons else ''}, "
         f"{counted(counts['duplicates'], 'duplicate')}."
     )
+    print_stories(manifest)
+
+
+def print_stories(manifest: dict[str, Any]) -> None:
+    counts = manifest["counts"]
+    print(
+        f"Stories: {counts['stories']:,}, with {counted(counts['in_story'], 'article')}, "
+        f"{counts['in_story'] - counts['assigned']:,} of them in no cluster."
+    )
 
 
 def print_closing(args: argparse.Namespace, uri: str) -> None:

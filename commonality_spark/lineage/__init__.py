@@ -1,1 +1,1 @@
-"""Carrying events and their ids from one run to the next."""
+"""Carrying events, stories and their ids from one run to the next."""

@@ -1,24 +1,24 @@
 """What changed since the latest run, in figures and a few examples."""
 
-from collections import Counter
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
-from commonality_spark.lineage.history import History
-from commonality_spark.lineage.schemas import CONTINUED, ENDED, MERGED, NEW, NO_EVENT, SPLIT
+from commonality_spark.lineage.articles import Succession
+from commonality_spark.lineage.history import LevelHistory
+from commonality_spark.lineage.records import relation_counts
+from commonality_spark.lineage.schemas import CONTINUED, MERGED, NEW, NO_GROUP
 
 EXAMPLES = 5
 
 
 def changes_of(
-    history: History, lineage: pa.Table, clusters: pa.Table, ids: pa.Array
+    history: LevelHistory, articles: Succession, lineage: pa.Table, clusters: pa.Table
 ) -> dict[str, Any]:
-    """`ids` are those of the new run's articles."""
     now = {row["cluster"]: row for row in clusters.select(["cluster", "name", "size"]).to_pylist()}
     rows = [row | now.get(row["cluster"], {}) for row in lineage.to_pylist()]
-    counts = Counter(row["relation"] for row in rows)
-    was_here, event = history.events_of(ids)
+    was_in = history.group[articles.earlier[articles.was_here]]
     continued = [row for row in rows if row["relation"] == CONTINUED]
 
     def most(relation: str, measure: str, *keys: str) -> list[dict[str, Any]]:
@@ -27,12 +27,11 @@ def changes_of(
         return [{key: row[key] for key in ("cluster", "name", "size", *keys)} for row in top]
 
     return {
-        "events": {name: counts[name] for name in (CONTINUED, NEW, MERGED, SPLIT, ENDED)}
-        | {"returned": sum(row["returned"] for row in continued)},
+        "events": relation_counts(lineage),
         "articles": {
-            "added": len(ids) - int(was_here.sum()),
-            "removed": len(history.ids) - int(was_here.sum()),
-            "clustered_before": int((event != NO_EVENT).sum()),
+            "added": int(np.count_nonzero(~articles.was_here)),
+            "removed": articles.removed,
+            "clustered_before": int(np.count_nonzero(was_in != NO_GROUP)),
             "kept_their_id": sum(row["shared"] for row in continued),
         },
         "largest_new": most(NEW, "size"),

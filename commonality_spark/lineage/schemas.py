@@ -1,8 +1,8 @@
-"""The tables that `recluster` adds to a run."""
+"""The tables that `recluster` adds to a run. Those of stories have `story` for `cluster`."""
 
 import pyarrow as pa
 
-NO_EVENT = 0  # ids start at 1
+NO_GROUP = 0  # ids start at 1
 CONTINUED, NEW, MERGED, SPLIT, ENDED = "continued", "new", "merged", "split", "ended"
 
 LINEAGE = pa.schema(
@@ -18,7 +18,8 @@ LINEAGE = pa.schema(
     ]
 )
 
-EVENTS = pa.schema(
+# Every event, or story, ever seen.
+GROUPS = pa.schema(
     [
         ("cluster", pa.int64()),
         ("name", pa.string()),
@@ -29,5 +30,16 @@ EVENTS = pa.schema(
         ("last_run", pa.int64()),
         ("merged_into", pa.int64()),
         ("traits", pa.list_(pa.struct([("term", pa.string()), ("weight", pa.float32())]))),
+    ]
+)
+
+# Of each article, hashes of what it had: null for an empty field.
+ARTICLE_HASHES = pa.schema(
+    [
+        ("id", pa.string()),
+        ("date", pa.date32()),
+        ("text", pa.uint64()),
+        ("title", pa.uint64()),
+        ("url", pa.uint64()),
     ]
 )

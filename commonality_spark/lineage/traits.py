@@ -1,4 +1,4 @@
-"""What an event is known by once its articles are gone: a unit vector of its heaviest terms."""
+"""What a group is known by once its articles are gone: a unit vector of its heaviest terms."""
 
 from dataclasses import dataclass
 
@@ -12,7 +12,7 @@ from commonality_spark.core.profiles import Profiles
 from commonality_spark.core.vocabulary import Vocabulary
 
 TERMS = 48
-_ROWS_AT_ONCE = 256  # bounds the memory of a product with every past event
+_ROWS_AT_ONCE = 256  # bounds the memory of a product with every past group
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class Traits:
     """Terms are text, as their numbers mean nothing in another run."""
 
     terms: pa.Array
-    weights: sparse.csr_array  # events × terms
+    weights: sparse.csr_array  # groups × terms
 
     @staticmethod
     def of(profiles: Profiles, vocabulary: Vocabulary) -> "Traits":

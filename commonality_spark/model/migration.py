@@ -8,6 +8,7 @@ from commonality_spark.text.analyser import FIRST_REVISION
 def migrate_from_1(document: dict[str, Any]) -> None:
     placer = document["placer"]
     document["analyser"]["revision"] = FIRST_REVISION
+    document["stories"] = document["clusters"]
     placer["preparation"]["most_boilerplate"] = 0.95
     if calendar := placer["calendar"]:
         only_day = calendar.pop("only_day") | {"column": "only_day"}

@@ -3,7 +3,7 @@
 import json
 import logging
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, fields
 from typing import Any
 
@@ -44,11 +44,13 @@ class Assignment:
     reason: str | None  # why there is no cluster: "new", "no_text" or "no_terms"
     name: str | None
     label: str | None  # from `train`
+    story: int | None = None  # an article with no cluster may have one
+    story_name: str | None = None
 
 
 @dataclass(frozen=True)
 class Clusters:
-    """By cluster number."""
+    """By cluster number, or by story number."""
 
     id: np.ndarray  # int64
     name: pa.Array
@@ -63,6 +65,7 @@ class Model:
     vocabulary: Vocabulary  # from `placer.preparation.first_term` on
     analyser: Analyser
     clusters: Clusters
+    stories: Clusters
     versions: dict[str, str]  # of the libraries that analysed the run's text
 
     @staticmethod
@@ -70,18 +73,12 @@ class Model:
         placer: Placer,
         vocabulary: Vocabulary,
         analyser: Analyser,
-        cluster_ids: np.ndarray,
-        names: Sequence[str],
-        labels: Sequence[str] | None = None,
+        clusters: Clusters,
+        stories: Clusters,
     ) -> "Model":
         first = placer.preparation.first_term
         kept = Vocabulary(*(getattr(vocabulary, item.name)[first:] for item in fields(vocabulary)))
-        clusters = Clusters(
-            cluster_ids,
-            pa.array(names, pa.string()),
-            None if labels is None else pa.array(labels, pa.string()),
-        )
-        return Model(placer, kept, analyser, clusters, analyser.versions())
+        return Model(placer, kept, analyser, clusters, stories, analyser.versions())
 
     @staticmethod
     def load(run: str | os.PathLike[str] | Run) -> "Model":
@@ -111,7 +108,8 @@ class Model:
         yield _DOCUMENT, text.encode()
 
     def __repr__(self) -> str:
-        return f"Model({len(self.clusters.id):,} clusters, {len(self.vocabulary):,} terms)"
+        groups = f"{len(self.clusters.id):,} clusters, {len(self.stories.id):,} stories"
+        return f"Model({groups}, {len(self.vocabulary):,} terms)"
 
     @property
     def labels(self) -> list[str] | None:
@@ -160,16 +158,18 @@ class Model:
             log.warning("The model was made with %s; scores may differ.", ", ".join(changed))
 
     def _assignments(self, placement: Placement) -> Iterator[Assignment]:
-        chosen = pa.array(placement.cluster, mask=placement.cluster == NO_CLUSTER)
-
-        def column(values: Any) -> list[Any]:
-            return [None] * len(chosen) if values is None else values.take(chosen).to_pylist()
+        def column(values: pa.Array | None, group: np.ndarray) -> list[Any]:
+            if values is None:
+                return [None] * len(group)
+            return values.take(pa.array(group, mask=group == NO_CLUSTER)).to_pylist()
 
         return map(
             Assignment,
-            column(pa.array(self.clusters.id)),
+            column(pa.array(self.clusters.id), placement.cluster),
             placement.score.tolist(),
             [ASSIGN_REASONS[code] or None for code in placement.reason],
-            column(self.clusters.name),
-            column(self.clusters.label),
+            column(self.clusters.name, placement.cluster),
+            column(self.clusters.label, placement.cluster),
+            column(pa.array(self.stories.id), placement.story),
+            column(self.stories.name, placement.story),
         )

@@ -8,10 +8,11 @@ import pyarrow as pa
 from commonality_spark.core import ragged
 from commonality_spark.core.placement import NO_CLUSTER, PLACED, REASONS, Placement
 from commonality_spark.ingest.archive import ARTICLE_SCHEMA
+from commonality_spark.pipeline.numbering import Ids
 from commonality_spark.store.schemas import ASSIGNMENTS, MEMBERSHIPS
 
 _INPUT = "input_"
-_RESULTS = ("cluster", "score", "reason", "duplicate_of")
+_RESULTS = ("cluster", "score", "reason", "duplicate_of", "story")
 
 
 def assignment_schema(keep_columns: Sequence[str] = (), labelled: bool = False) -> pa.Schema:
@@ -31,17 +32,19 @@ def assignment_schema(keep_columns: Sequence[str] = (), labelled: bool = False) 
 def assignment_table(
     articles: pa.Table,
     placement: Placement,
-    cluster_ids: np.ndarray,
+    ids: Ids,
     labels: Sequence[str] | None = None,
     duplicate_of: pa.Array | None = None,
     keep_columns: Sequence[str] = (),
 ) -> pa.Table:
-    """`placement` and `duplicate_of` are row for row; `cluster_ids` and `labels` by cluster."""
+    """`placement` and `duplicate_of` are row for row; `labels` is by cluster."""
     cluster = pa.array(placement.cluster, mask=placement.cluster == NO_CLUSTER)
+    story = pa.array(placement.story, mask=placement.story == NO_CLUSTER)
     reason = pa.array(placement.reason, mask=placement.reason == PLACED)
     columns = {
         "id": articles["id"],
-        "cluster": pa.array(cluster_ids, pa.int64()).take(cluster),
+        "cluster": pa.array(ids.clusters, pa.int64()).take(cluster),
+        "story": pa.array(ids.stories, pa.int64()).take(story),
         "score": placement.score,
         "reason": pa.array(REASONS).take(reason),
         "duplicate_of": pa.nulls(len(articles)) if duplicate_of is None else duplicate_of,

@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
 from commonality_spark.clustering.auto.method import cluster_auto
 from commonality_spark.clustering.paper.method import cluster_paper
 from commonality_spark.describe.table import describe_levels
@@ -13,7 +11,7 @@ from commonality_spark.engine.files import files_for
 from commonality_spark.indexing.index import build_index
 from commonality_spark.indexing.language import choose_analyser
 from commonality_spark.ingest.archive import Archive
-from commonality_spark.pipeline.numbering import ids_by_size, ids_of_stories
+from commonality_spark.pipeline.numbering import Ids, ids_by_size
 from commonality_spark.pipeline.results import Described, Found
 from commonality_spark.pipeline.writing import write_run
 from commonality_spark.settings.load import Settings
@@ -49,27 +47,25 @@ def find_clusters(engine: Engine, archive: Archive, settings: Settings) -> Found
 def describe(
     engine: Engine,
     found: Found,
-    cluster_ids: np.ndarray | None = None,
+    ids: Ids | None = None,
     labels: Sequence[str] | None = None,
 ) -> Described:
     """Ids go by size unless given. `labels`, where clusters were trained, are also their names."""
-    ids = ids_by_size(found.clustering) if cluster_ids is None else cluster_ids
-    story_ids = ids_of_stories(found.clustering, ids)
+    ids = ids or ids_by_size(found.clustering)
     description = describe_levels(
         engine,
         found.archive.articles,
         found.index,
         found.clustering,
         found.analyser,
-        cluster_ids=ids,
-        story_ids=story_ids,
+        cluster_ids=ids.clusters,
+        story_ids=ids.stories,
         names=labels,
     )
     return Described(
         found,
-        cluster_ids=ids,
+        ids=ids,
         clusters=description.clusters,
-        story_ids=story_ids,
         stories=description.stories,
         labels=None if labels is None else list(labels),
     )

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from commonality_spark.clustering.result import NO_ARTICLE, Clustering
-from commonality_spark.core.placement import PLACED, REASONS
+from commonality_spark.core.placement import NO_CLUSTER, PLACED, REASONS
 from commonality_spark.engine.engine import Engine
 from commonality_spark.ingest.archive import Archive
 from commonality_spark.pipeline.versions import library_versions
@@ -28,6 +28,8 @@ def result_facts(archive: Archive, clustering: Clustering) -> dict[str, Any]:
     by_reason = np.bincount(clustering.placement.reason, minlength=len(REASONS)).tolist()
     facts["counts"] |= {
         "clusters": len(clustering.parent),
+        "stories": clustering.placer.story_count,
+        "in_story": int(np.count_nonzero(clustering.placement.story != NO_CLUSTER)),
         "assigned": by_reason[PLACED],
         "unassigned": len(archive.ids) - by_reason[PLACED],
         "duplicates": int(np.count_nonzero(clustering.duplicate_of != NO_ARTICLE)),

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-import numpy as np
 import pyarrow as pa
 
 from commonality_spark.clustering.result import Clustering
 from commonality_spark.indexing.index import Index
 from commonality_spark.ingest.archive import Archive
+from commonality_spark.pipeline.numbering import Ids
 from commonality_spark.text.analyser import Analyser
 
 
@@ -24,8 +24,7 @@ class Described:
     """Ids, table rows and labels are in the order of the clustering's own numbers."""
 
     found: Found
-    cluster_ids: np.ndarray  # int64
+    ids: Ids
     clusters: pa.Table
-    story_ids: np.ndarray  # int64
     stories: pa.Table
     labels: list[str] | None = None

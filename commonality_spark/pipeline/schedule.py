@@ -10,6 +10,7 @@ from commonality_spark.pipeline.fingerprint import settings_fingerprint
 from commonality_spark.pipeline.versions import are_installed
 from commonality_spark.settings.load import Settings
 from commonality_spark.settings.store import StoreSettings
+from commonality_spark.store.layout import FORMAT_VERSION
 from commonality_spark.store.reading import Run
 from commonality_spark.store.runs import Store
 
@@ -30,6 +31,7 @@ class Plan:
         recorded = self.latest.manifest["fingerprints"]
         return (
             recorded[kind] == fingerprint
+            and self.latest.manifest["format_version"] == FORMAT_VERSION
             and recorded["settings"] == settings_fingerprint(self.settings)
             and are_installed(self.latest.manifest["versions"])
         )

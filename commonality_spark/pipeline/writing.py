@@ -12,7 +12,7 @@ from commonality_spark.engine.blocks import Blocks
 from commonality_spark.engine.engine import Engine
 from commonality_spark.engine.frames import write_tables
 from commonality_spark.ingest.archive import REJECT_SCHEMA, Archive
-from commonality_spark.model.model import Model
+from commonality_spark.model.model import Clusters, Model
 from commonality_spark.model.stored_sets import STORED_SETS, STORED_SETS_SCHEMA, stored_sets
 from commonality_spark.pipeline.assignments import (
     assignment_schema,
@@ -20,6 +20,7 @@ from commonality_spark.pipeline.assignments import (
     membership_table,
 )
 from commonality_spark.pipeline.facts import job_facts, result_facts
+from commonality_spark.pipeline.numbering import Ids
 from commonality_spark.pipeline.results import Described
 from commonality_spark.report.page import render_report
 from commonality_spark.settings.load import Settings
@@ -33,7 +34,7 @@ class _Outcome:
     """What the driver decided about all articles, by their numbers."""
 
     placement: Placement
-    cluster_ids: np.ndarray
+    ids: Ids
     labels: list[str] | None
     duplicate_of: pa.Array
 
@@ -54,9 +55,9 @@ def write_run(
         sets = stored_sets(engine, found.index, found.clustering.placer)
         write_tables(sets, folder.path(STORED_SETS), STORED_SETS_SCHEMA)
         write_rejects(found.archive, folder)
-        largest_first = [("size", "descending"), ("cluster", "ascending")]
-        clusters = described.clusters.sort_by(largest_first)
+        clusters = largest_first(described.clusters, "cluster")
         folder.write_table(f"clusters/{ONLY_PART}", clusters)
+        folder.write_table(f"stories/{ONLY_PART}", largest_first(described.stories, "story"))
         if lineage is not None:
             folder.write_table(f"lineage/{ONLY_PART}", lineage)
         for name, data in model_of(described).files():
@@ -68,6 +69,10 @@ def write_run(
     folder.manifest |= job_facts(engine, settings, found.analyser)
 
 
+def largest_first(groups: pa.Table, key: str) -> pa.Table:
+    return groups.sort_by([("size", "descending"), (key, "ascending")])
+
+
 def write_rejects(archive: Archive, folder: Folder) -> None:
     if archive.rejected:
         write_tables(archive.rejects, folder.path("rejects"), REJECT_SCHEMA)
@@ -76,10 +81,14 @@ def write_rejects(archive: Archive, folder: Folder) -> None:
 
 
 def model_of(described: Described) -> Model:
-    found, names = described.found, described.clusters["name"].to_pylist()
+    found, ids = described.found, described.ids
+    labels = None if described.labels is None else pa.array(described.labels, pa.string())
     return Model.of(
-        *(found.clustering.placer, found.index.vocabulary, found.analyser),
-        *(described.cluster_ids, names, described.labels),
+        found.clustering.placer,
+        found.index.vocabulary,
+        found.analyser,
+        clusters=Clusters(ids.clusters, described.clusters["name"].combine_chunks(), labels),
+        stories=Clusters(ids.stories, described.stories["name"].combine_chunks()),
     )
 
 
@@ -89,21 +98,25 @@ def assignments(
     archive, clustering = described.found.archive, described.found.clustering
     originals = pa.array(clustering.duplicate_of, mask=clustering.duplicate_of == NO_ARTICLE)
     outcome = _Outcome(
-        clustering.placement, described.cluster_ids, described.labels, archive.ids.take(originals)
+        clustering.placement, described.ids, described.labels, archive.ids.take(originals)
     )
     return archive.articles.map(_assignments, engine.share(outcome), keep_columns)
 
 
 def memberships(engine: Engine, described: Described) -> Blocks[pa.Table]:
     placement = engine.share(described.found.clustering.placement)
-    return described.found.archive.articles.map(_memberships, placement, described.cluster_ids)
+    return described.found.archive.articles.map(_memberships, placement, described.ids.clusters)
 
 
 def _assignments(articles: pa.Table, outcome: _Outcome, keep_columns: Sequence[str]) -> pa.Table:
     numbers = articles["number"].to_numpy()
     return assignment_table(
-        *(articles, outcome.placement.take(numbers), outcome.cluster_ids, outcome.labels),
-        *(outcome.duplicate_of.take(numbers), keep_columns),
+        articles,
+        outcome.placement.take(numbers),
+        outcome.ids,
+        labels=outcome.labels,
+        duplicate_of=outcome.duplicate_of.take(numbers),
+        keep_columns=keep_columns,
     )
 
 

@@ -1,4 +1,4 @@
-"""Finding clusters by word, and writing them for a terminal or a spreadsheet."""
+"""Finding clusters and stories by word, and writing them for a terminal or a spreadsheet."""
 
 import csv
 import io
@@ -10,16 +10,30 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from commonality_spark.text.display import plain
+from commonality_spark.text.display import counted, plain
 
-LIST_COLUMNS = ["cluster", "size", "first_date", "last_date", "name"]
 SEARCHED_COLUMNS = ["name", "terms", "pairs", "key_sentences", "representatives"]
-CSV_COLUMNS = [
-    *("cluster", "name", "parent", "parent_name", "size", "distinct_articles", "sources"),
-    *("commonality", "first_date", "last_date", "terms", "pairs", "key_sentences"),
-    "representative_ids",
+_DESCRIPTION = [
+    "size",
+    "distinct_articles",
+    "sources",
+    "commonality",
+    "first_date",
+    "last_date",
+    "terms",
+    "pairs",
+    "key_sentences",
 ]
+FULL_COLUMNS = ["name", *_DESCRIPTION, "representatives", "related"]
 _FORMULA_START = re.compile(r'(^|;)(?=[\s"]*[=+\-@＝＋－＠])')
+
+
+def columns_of(key: str, csv: bool) -> list[str]:
+    """Those of a list of clusters or of stories, as `key` is "cluster" or "story"."""
+    if not csv:
+        return [key, "size", "first_date", "last_date", "name"]
+    parent = ["parent", "parent_name"] if key == "cluster" else []
+    return [key, "name", *parent, *_DESCRIPTION, "representative_ids"]
 
 
 def search(clusters: pa.Table, query: str) -> pa.Table:
@@ -47,31 +61,56 @@ def as_columns(header: Sequence[str], rows: Iterable[Iterable[Any]]) -> str:
 
 def as_list(clusters: pa.Table) -> str:
     dated = clusters["first_date"].null_count < len(clusters)
-    names = [name for name in LIST_COLUMNS if dated or not name.endswith("_date")]
+    names = [name for name in clusters.column_names if dated or not name.endswith("_date")]
+    names.sort(key=lambda name: name == "name")  # free text comes last
     rows = zip(*(clusters[name].to_pylist() for name in names), strict=True)
     return as_columns([name.removesuffix("_date") for name in names], rows)
 
 
-def in_full(cluster: dict[str, Any], related: pa.Table, siblings: pa.Table, most: int) -> str:
-    """Only the first `most` siblings are named."""
+def article_list(articles: pa.Table, key: str) -> str:
+    """A cluster's with their scores, and a story's with their clusters."""
+    columns = ["id", "score" if key == "cluster" else "cluster", "date", "title"]
+    rows = (row | {"score": f"{row['score']:.3f}"} for row in articles.to_pylist())
+    return as_columns(columns, ([row[name] for name in columns] for row in rows))
+
+
+def in_full(
+    cluster: dict[str, Any], related: pa.Table, siblings: pa.Table, most: int, above: str = "Story"
+) -> str:
+    """Only the first `most` siblings are named. `above` is what their parent is called."""
     unlisted = len(siblings) - most
     more = [f"and {unlisted:,} more; --csv has every cluster's parent"] if unlisted > 0 else []
-    sources = f", from {cluster['sources']:,} sources" if cluster["sources"] > 1 else ""
-    dates = dict.fromkeys(map(str, filter(None, (cluster["first_date"], cluster["last_date"]))))
-    commonality = cluster["commonality"]
     parts = {
-        "Articles": [f"{cluster['size']:,} ({cluster['distinct_articles']:,} distinct){sources}"],
-        "Dates": [" to ".join(dates)],
-        "Commonality": [] if commonality is None else [f"{commonality:.3f}"],
-        "Terms": [", ".join(cluster["terms"])],
-        "Pairs": [", ".join(map(" + ".join, cluster["pairs"]))],
-        "Key sentences": cluster["key_sentences"],
-        "Headlines": [_headline(article) for article in cluster["representatives"]],
-        "Parent": [f"{cluster['parent']}: {cluster['parent_name']}"] if len(siblings) else [],
-        "Same parent": _named(siblings.slice(0, most)) + more,
+        above: [f"{cluster['parent']}: {cluster['parent_name']}"],
+        f"Same {above.lower()}": _named(siblings.slice(0, most)) + more,
         "Related": _named(related),
     }
-    lines = [plain(f"Cluster {cluster['cluster']}: {cluster['name']}")]
+    return _sheet(f"Cluster {cluster['cluster']}: {cluster['name']}", _description(cluster) | parts)
+
+
+def story_in_full(story: dict[str, Any], related: pa.Table, event_sizes: list[int]) -> str:
+    events = f"{len(event_sizes):,}, with {counted(sum(event_sizes), 'article')}"
+    parts = {"Related": _named(related), "Events": [events] if event_sizes else []}
+    return _sheet(f"Story {story['story']}: {story['name']}", _description(story) | parts)
+
+
+def _description(group: dict[str, Any]) -> dict[str, list[str]]:
+    sources = f", from {group['sources']:,} sources" if group["sources"] > 1 else ""
+    dates = dict.fromkeys(map(str, filter(None, (group["first_date"], group["last_date"]))))
+    commonality = group["commonality"]
+    return {
+        "Articles": [f"{group['size']:,} ({group['distinct_articles']:,} distinct){sources}"],
+        "Dates": [" to ".join(dates)],
+        "Commonality": [] if commonality is None else [f"{commonality:.3f}"],
+        "Terms": [", ".join(group["terms"])],
+        "Pairs": [", ".join(map(" + ".join, group["pairs"]))],
+        "Key sentences": group["key_sentences"],
+        "Headlines": [_headline(article) for article in group["representatives"]],
+    }
+
+
+def _sheet(title: str, parts: dict[str, list[str]]) -> str:
+    lines = [plain(title)]
     for heading, items in parts.items():
         for place, item in enumerate(filter(None, items)):
             lines += textwrap.wrap(
@@ -90,8 +129,9 @@ def _headline(article: dict[str, Any]) -> str:
     return f"{article['headline']} ({', '.join(map(str, about))})"
 
 
-def _named(clusters: pa.Table) -> list[str]:
-    return [f"{row['cluster']}: {row['name']}" for row in clusters.to_pylist()]
+def _named(groups: pa.Table) -> list[str]:
+    """The first column is the id."""
+    return [f"{row[groups.column_names[0]]}: {row['name']}" for row in groups.to_pylist()]
 
 
 def as_csv(table: pa.Table) -> bytes:

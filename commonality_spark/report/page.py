@@ -67,15 +67,13 @@ def _json(value: Any) -> bytes:
 
 
 def _listing(clusters: pa.Table) -> pa.Table:
-    """Dates are day numbers, and a lone cluster's parent has no name: both save bytes."""
-    _, parent, children = np.unique(
-        clusters["parent"].to_numpy(), return_inverse=True, return_counts=True
-    )
+    """Dates are day numbers, and a story named as its event has no name: both save bytes."""
+    same_name = pc.equal(clusters["parent_name"], clusters["name"])
     return pa.table(
         {
             **{name: clusters[name] for name in ("cluster", "parent", "name", "size")},
             **{name: clusters[name].cast(pa.int32()) for name in ("first_date", "last_date")},
-            "parent_name": pc.if_else(children[parent] > 1, clusters["parent_name"], ""),
+            "parent_name": pc.if_else(same_name, "", clusters["parent_name"]),
         }
     )
 

@@ -9,7 +9,7 @@ SUMMARY, CSV_EXPORT, RULE_FILE = "summary", "CSV export", "rule file"
 START_BYTES = 100
 _STARTS = {
     SUMMARY: re.compile(rb'\{\s*"status": "(ok|failed)",\s*"exit_code": \d'),
-    CSV_EXPORT: re.compile(rb'\xef\xbb\xbf("cluster","name",|"id","cluster","score",)'),
+    CSV_EXPORT: re.compile(rb'\xef\xbb\xbf("(cluster|story)","name",|"id","cluster","score",)'),
     RULE_FILE: re.compile(rb'\{\s*"format_version": \d+,\s*"(analyser|classes|rules)"'),
 }
 

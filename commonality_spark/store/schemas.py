@@ -14,6 +14,7 @@ ASSIGNMENTS = pa.schema(
         ("date", pa.date32()),
         ("url", pa.string()),
         ("source", pa.string()),
+        ("story", pa.int64()),
     ]
 )
 

@@ -2,7 +2,7 @@
 
 const LANES = 14;
 const REASONS = {
-  one_off: "One-offs: no event is close enough to them",
+  one_off: "One-offs: the only report of their event, though maybe in a story",
   no_terms: "No words in common with other articles",
   no_text: "No text",
 };

@@ -30,13 +30,16 @@ function detailParts(event) {
   const siblings = events.filter((other) => other.parent === event.parent && other !== event);
   const related = (detail?.related ?? []).map((id) => eventById.get(id))
     .filter((other) => other && other.parent !== event.parent);
+  const unlisted = siblings.length - MOST_SIBLINGS;
+  const inOrder = siblings.slice(0, MOST_SIBLINGS).sort(ORDERS.earliest).map(eventItem);
+  if (unlisted > 0) inOrder.push(make("li", null, make("small", null, `and ${number(unlisted)} smaller`)));
   const others = [
-    section("In the same story", "ul.links", siblings.slice(0, MOST_SIBLINGS).map(eventItem)),
+    section("In the same story", "ul.links", inOrder),
     section("Related events", "ul.links", related.map(eventItem)),
   ];
   const head = [
     make("h2", null, text(event.name)),
-    make("p.quiet", null, `Cluster ${event.id}`, event.story && [" · part of ", text(event.story)]),
+    make("p.quiet", null, `Cluster ${event.id} · story ${event.parent}`, event.story && [": ", text(event.story)]),
     make(
       "dl.facts", null,
       fact("Articles", number(event.size)),

@@ -16,7 +16,7 @@ const fold = (words) => words.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").
 
 function wordsOf(event) {
   const { terms = [], pairs = [], sentences = [], articles = [] } = event.detail ?? {};
-  const parts = [event.name, terms, ...pairs, sentences, articles.map((a) => a.headline)];
+  const parts = [event.name, event.story, terms, ...pairs, sentences, articles.map((a) => a.headline)];
   return event.words ??= fold(parts.flat().join(" "));
 }
 
@@ -34,25 +34,26 @@ function byStory(sorted, order) {
     stories.get(event.parent).push(event);
   }
   const grouped = Array.from(stories.values(), (children) => (children.length === 1 ? children[0] : {
-    ...children[0], children, name: children[0].story, size: children.reduce((n, e) => n + e.size, 0),
+    ...children[0], children, name: children[0].story || children[0].name,
+    size: children.reduce((n, e) => n + e.size, 0),
   }));
   return grouped.sort(order);
 }
 
-function row(entry) {
+function row(entry, inStory) {
   const { children } = entry;
   const headline = entry.detail?.articles.find((a) => fold(a.headline) !== fold(entry.name))?.headline;
   const about = children
     ? [counted(children.length, "event"), children.slice(0, 4).map((e) => e.name).join(" · ")]
-    : [dateRange(entry.first, entry.last), headline];
+    : [dateRange(entry.first, entry.last), !inStory && entry.story && `Story: ${entry.story}`, headline];
   const parts = [
     make("span", null, text(entry.name), make("small", null, about.filter(Boolean).join(" · "))),
-    make("span.figure", { title: "Articles" }, number(entry.size)),
+    make("span.figure", { title: children ? "Articles in these events" : "Articles" }, number(entry.size)),
   ];
   if (!children) return make("li", null, eventLink("a.row", entry, parts));
   const list = make("ul");
   const story = make("details", null, make("summary.row", null, parts), list);
-  const fill = () => list.children.length || children.forEach((child) => list.append(row(child)));
+  const fill = () => list.children.length || children.forEach((child) => list.append(row(child, true)));
   story.ontoggle = () => { fill(); markChosen(); };
   story.open = children.length <= 4 || entry === entries[0];
   if (story.open) fill();
@@ -61,7 +62,7 @@ function row(entry) {
 
 function showMore() {
   const shown = byId("list").children.length;
-  byId("list").append(...entries.slice(shown, shown + PAGE).map(row));
+  byId("list").append(...entries.slice(shown, shown + PAGE).map((entry) => row(entry, false)));
   byId("more").hidden = shown + PAGE >= entries.length;
   markChosen();
 }
@@ -135,17 +136,19 @@ function drawOverview() {
   byId("subtitle").textContent = [inputs.join(", "), dates, `method: ${method}`].filter(Boolean).join(" · ");
   const figures = {
     Articles: counts.accepted, Events: counts.clusters, "In an event": counts.assigned,
-    Unassigned: counts.unassigned, Copies: counts.duplicates, "Rejected rows": counts.rejected,
+    "In no event": counts.unassigned, Stories: counts.stories, "In a story": counts.in_story,
+    Copies: counts.duplicates, "Rejected rows": counts.rejected,
   };
-  byId("counts").append(...Object.entries(figures).map(([name, n]) => fact(name, number(n))));
-  byId("grouping").hidden = !events.some((event) => event.story);
+  const known = Object.entries(figures).filter(([, n]) => n !== undefined); // format 1 has no stories
+  byId("counts").append(...known.map(([name, n]) => fact(name, number(n))));
+  byId("grouping").hidden = new Set(events.map((event) => event.parent)).size === events.length;
 
   const detailed = events.filter((event) => event.detail).length;
   const unlisted = counts.clusters - events.length;
   byId("left-out").hidden = detailed === counts.clusters;
   byId("left-out").append(
     `To stay small, this page describes ${counted(detailed, "event")} in full, largest first. `,
-    `${number(events.length - detailed)} more have only a name, size and dates`,
+    `${number(events.length - detailed)} more have only a name, story, size and dates`,
     unlisted ? `, and ${number(unlisted)} are left out. ` : ". ",
     make("code", null, "commonality show"), " has them all.",
   );

@@ -1,0 +1,75 @@
+"""Which of the latest run's articles each article is. An id alone may be a reused row number."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import xxhash
+
+from commonality_spark.core.placement import NO_DAY
+from commonality_spark.lineage.schemas import ARTICLE_HASHES
+
+NOT_BEFORE = -1
+
+
+@dataclass(frozen=True)
+class Succession:
+    """How a run's articles follow from those of the run before."""
+
+    earlier: np.ndarray  # an article: its row in the run before, or NOT_BEFORE
+    removed: int
+
+    @property
+    def was_here(self) -> np.ndarray:
+        return self.earlier != NOT_BEFORE
+
+    @staticmethod
+    def between(before: pa.Table, now: pa.Table) -> "Succession":
+        """Of two ARTICLE_HASHES tables: by id where content agrees, and the rest by content."""
+        earlier = _by_id(before, now)
+        for name in ("text", "title"):
+            left = np.setdiff1d(np.arange(len(before)), earlier)
+            old_keys, old_rows = _unique_keys(before, left, name)
+            new_keys, new_rows = _unique_keys(now, np.flatnonzero(earlier == NOT_BEFORE), name)
+            _, old, new = np.intersect1d(old_keys, new_keys, return_indices=True)
+            earlier[new_rows[new]] = old_rows[old]
+        return Succession(earlier, len(before) - int(np.count_nonzero(earlier != NOT_BEFORE)))
+
+
+def article_hashes(articles: pa.Table) -> pa.Table:
+    """Of a table with `id`, `date`, `title` and `url`, and maybe `text` and `sentences`."""
+    texts = pa.nulls(len(articles), pa.uint64())
+    if "text" in articles.column_names:
+        texts = pc.coalesce(_hashes(articles["text"]), _hashes(articles["sentences"]))
+    columns = [articles["id"], articles["date"], texts]
+    columns += [_hashes(articles["title"]), _hashes(articles["url"])]
+    return pa.table(columns, ARTICLE_HASHES.names).cast(ARTICLE_HASHES)
+
+
+def _hashes(values: pa.ChunkedArray) -> pa.Array:
+    plain = (value.as_py() for value in values)
+    hashes = [xxhash.xxh3_64_intdigest(str(value).encode()) if value else None for value in plain]
+    return pa.array(hashes, pa.uint64())
+
+
+def _by_id(before: pa.Table, now: pa.Table) -> np.ndarray:
+    """An edit leaves the text, the title or the address as it was."""
+    rows = pc.index_in(now["id"], value_set=before["id"].combine_chunks())
+    same_id = before.take(rows)
+    agrees, checkable = np.zeros((2, len(now)), bool)
+    for name in ("text", "title", "url"):
+        agrees |= pc.equal(same_id[name], now[name]).fill_null(False).to_numpy()
+        checkable |= same_id[name].is_valid().to_numpy()
+    return np.where(agrees | ~checkable, rows.fill_null(NOT_BEFORE).to_numpy(), NOT_BEFORE)
+
+
+def _unique_keys(table: pa.Table, rows: np.ndarray, name: str) -> tuple[np.ndarray, np.ndarray]:
+    """The keys, of a hash and a day, that only one of `rows` has; and those rows."""
+    rows = rows[table[name].is_valid().to_numpy()[rows]]
+    days = table["date"].take(rows).cast(pa.int32()).fill_null(NO_DAY).to_numpy()
+    hashes = table[name].take(rows).to_numpy()
+    keys, first, counts = np.unique(
+        hashes.view(np.int64) + days, return_index=True, return_counts=True
+    )
+    return keys[counts == 1], rows[first[counts == 1]]
