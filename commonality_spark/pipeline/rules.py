@@ -29,6 +29,7 @@ from commonality_spark.store.layout import Readable
 from commonality_spark.store.reading import Run
 
 RULES_FILE = "rules.json"
+_LARGE_CLUSTER, _SMALL_CLUSTER = 10, 3  # articles; a small archive has only small events
 _CARRIED = ("title", "date", "url", "source")
 
 
@@ -61,7 +62,8 @@ def chosen_clusters(run: Run, clusters: Sequence[int], settings: Settings) -> di
     for cluster in clusters:
         if cluster not in names:
             raise InputError(f"{run.uri} has no cluster {cluster}. `commonality show` lists them.")
-    least = settings.rules.min_cluster_size
+    has_large = any(row["size"] >= _LARGE_CLUSTER for row in rows)
+    least = settings.rules.min_cluster_size or (_LARGE_CLUSTER if has_large else _SMALL_CLUSTER)
     chosen = clusters or [row["cluster"] for row in rows if row["size"] >= least]
     if not chosen:
         raise InputError(

@@ -25,6 +25,9 @@ class RuleSettings:
     )
     max_words: int = setting(20_000, "How many words rules may choose from.", low=1)
     max_articles: int = setting(100_000, "Beyond this many, learn from a sample.", low=100)
-    min_cluster_size: int = setting(
-        10, "With --from-run and no --clusters: the smallest cluster to get rules.", low=2
+    min_cluster_size: int | None = setting(
+        None,
+        "With --from-run and no --clusters: the smallest cluster to get rules. By default 10, or 3 "
+        "if no cluster has 10 articles.",
+        low=2,
     )
