@@ -13,7 +13,14 @@ import pyarrow as pa
 from commonality_spark.core.hashing import sentence_hashes, term_hashes
 from commonality_spark.core.known_articles import KnownArticles
 from commonality_spark.core.limits import overlong_articles, refuse_overlong
-from commonality_spark.core.placement import NO_CLUSTER, NO_DAY, ONE_OFF, REASONS, Placement
+from commonality_spark.core.placement import (
+    NO_CLUSTER,
+    NO_DAY,
+    NO_TERMS,
+    ONE_OFF,
+    REASONS,
+    Placement,
+)
 from commonality_spark.core.placer import Placer
 from commonality_spark.core.profiles import Profiles
 from commonality_spark.core.sentences import UNLIMITED
@@ -141,7 +148,10 @@ class Model:
         if preparation.longest_sentence == UNLIMITED and len(overlong_articles(sentences)):
             refuse_overlong(overlong_articles(preparation.sets(sentences, hashes)), articles["id"])
         days = articles["date"].cast(pa.int32()).fill_null(NO_DAY).to_numpy()
-        return self.placer.place(sentences, hashes, days)
+        placement = self.placer.place(sentences, hashes, days)
+        wordless = np.diff(local.renumber(known).article_term_starts) == 0
+        placement.reason[wordless & (placement.reason == ONE_OFF)] = NO_TERMS
+        return placement
 
     def written(self, terms: np.ndarray) -> list[str]:
         """The words to show for some term numbers."""
