@@ -36,6 +36,8 @@ def test_sql_selects_what_learnt_rules_do(spark, inline_engine):
     rows = random_rows(WORDS)
     for row in rows:
         row["label"] = AWKWARD[WORDS.index(row["title"]) % 4]
+        # A sentence that recurs in unrelated articles is boilerplate, and gives no rule.
+        row |= {name: f"{row[name]} x{row['id']}" for name in ("title", "text")}
     settings = load_settings(None, {"negation": True})
     ruleset = learn(inline_engine, archive_of(inline_engine, rows), settings)
     assert from_json(to_json(ruleset).encode(), "rules") == ruleset
