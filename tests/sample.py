@@ -14,9 +14,13 @@ def sample_rows():
     return [json.loads(line) for line in SAMPLE.read_text(encoding="utf-8").splitlines()]
 
 
-def largest_event():
+def largest_story():
     labels = [row["label"] for row in sample_rows()]
     return max(sorted(labels), key=labels.count)
+
+
+def reprint_of(row):
+    return row | {"id": f"reprint-{row['id']}", "source": "Another outlet"}
 
 
 def write_rows(path, rows):
@@ -30,14 +34,18 @@ def rows_of(run, name):
     return [row for part in parts for row in pq.ParquetFile(part).read().to_pylist()]
 
 
-def clusters_of(run):
-    return {row["id"]: row["cluster"] for row in rows_of(run, "assignments")}
+def clusters_of(run, column="cluster"):
+    return {row["id"]: row[column] for row in rows_of(run, "assignments")}
 
 
-def groups_of(run):
-    """The clusters as sets of article ids, whatever their own ids."""
+def stories_of(run):
+    return clusters_of(run, "story")
+
+
+def groups_of(run, column="cluster"):
+    """The clusters, or the stories, as sets of article ids, whatever their own ids."""
     groups = defaultdict(set)
-    for article, cluster in clusters_of(run).items():
+    for article, cluster in clusters_of(run, column).items():
         groups[cluster].add(article)
     return {frozenset(group) for cluster, group in groups.items() if cluster is not None}
 

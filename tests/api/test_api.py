@@ -1,5 +1,6 @@
 """The names at the top of the package."""
 
+import json
 import subprocess
 import sys
 
@@ -10,6 +11,7 @@ import pytest
 import commonality_spark as cs
 from tests.model.conftest import SAMPLE
 from tests.paper import dense
+from tests.sample import rows_of
 
 
 def test_importing_the_package_imports_nothing_heavy():
@@ -29,6 +31,16 @@ def test_rows_give_the_commands_clusters_in_their_own_order(
         result.assignments["cluster"].drop_null()
     )
     assert result.model.assign(rows) == cs.Model.load(sample_run()).assign(rows)
+
+
+def test_stories_are_given_and_scored(no_spark, commonality, sample_rows, sample_run):
+    result = cs.cluster(sample_rows)
+    assert result.stories.to_pylist() == rows_of(sample_run(), "stories")
+    for level in ("event", "story"):
+        printed = commonality("evaluate", sample_run(), SAMPLE, "--level", level, "--json").out
+        assert cs.evaluate(sample_run(), sample_rows, level=level) == json.loads(printed)
+    with pytest.raises(cs.InputError, match="level must be one of event, story; got 'topic'"):
+        cs.evaluate(sample_run(), sample_rows, level="topic")
 
 
 def test_a_path_is_read_and_a_run_written(no_spark, sample_run, by_id, tmp_path):

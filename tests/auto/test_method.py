@@ -23,7 +23,7 @@ def sample():
     return sample_rows()
 
 
-def largest_events(rows):
+def largest_storys(rows):
     events = defaultdict(list)
     for row in rows:
         events[row["label"]].append(row)
@@ -73,7 +73,7 @@ def test_footers_and_reprints_change_nothing(sample, change):
 
 
 def test_a_footer_is_boilerplate_and_a_widely_quoted_sentence_is_not(sample):
-    quoted = {row["id"] for row in largest_events(sample)[0]}
+    quoted = {row["id"] for row in largest_storys(sample)[0]}
     quote = '"Nobody warned us, and nobody has apologised," a neighbour complained.'
     rows = [
         row | {"text": f"{row['text']}\n\n{quote}"} if row["id"] in quoted else row
@@ -98,7 +98,7 @@ def test_copies_follow_the_fullest_version_and_make_no_event(sample):
 
 
 def test_an_article_on_two_events_is_a_member_of_both(sample):
-    one, other = (event[:2] for event in largest_events(sample)[:2])
+    one, other = (event[:2] for event in largest_storys(sample)[:2])
     text = " ".join(" ".join(row["text"].split()[:40]) + "." for row in one + other)
     found = results([*sample, {"id": "roundup", "text": text}])
     assert set(found["roundup"][3]) == {found[one[0]["id"]][0], found[other[0]["id"]][0]}
@@ -127,12 +127,12 @@ def test_a_daily_report_is_an_event_a_day_under_one_parent(sample):
 
 
 def test_an_archive_of_one_event_is_one_cluster(sample):
-    clusters = Counter(cluster for cluster, *_ in results(largest_events(sample)[3]).values())
+    clusters = Counter(cluster for cluster, *_ in results(largest_storys(sample)[3]).values())
     assert list(clusters) == [0]
 
 
 def test_a_few_unrelated_articles_are_no_event(sample):
-    rows = [event[0] for event in largest_events(sample)[:6]]
+    rows = [event[0] for event in largest_storys(sample)[:6]]
     assert {reason for _, _, reason, _ in results(rows).values()} == {"one_off"}
 
 

@@ -13,14 +13,18 @@ from tests.sample import (
     clusters_of,
     digest,
     manifest_of,
+    reprint_of,
     rows_of,
     sample_rows,
+    stories_of,
     write_rows,
 )
 
+PAPER = ["--set", "min_df=3", "--set", "min_importance=2", "--set", "min_shrink=1"]
+
 
 def test_the_run_folder_agrees_with_itself_and_the_input(commonality, tmp_path):
-    rows, run = sample_rows(), tmp_path / "run"
+    rows, run = [*sample_rows(), reprint_of(sample_rows()[7])], tmp_path / "run"
     source = write_rows(tmp_path / "in.jsonl", [*rows, rows[0], {"id": "blank", "text": ""}])
     source.write_text(source.read_text(encoding="utf-8") + "{broken\n", encoding="utf-8")
     result = commonality("cluster", source, "--out", run, "--summary-json", tmp_path / "s.json")
@@ -55,6 +59,35 @@ def test_the_run_folder_agrees_with_itself_and_the_input(commonality, tmp_path):
     assert (summary["status"], summary["counts"], summary["output"]) == ("ok", counts, str(run))
 
 
+def test_stories_hold_their_events_and_agree_with_the_assignments(commonality, tmp_path):
+    run = tmp_path / "run"
+    result = commonality("cluster", SAMPLE, "--out", run)
+    assignments, stories = rows_of(run, "assignments"), rows_of(run, "stories")
+    events = {row["cluster"]: row for row in rows_of(run, "clusters")}
+
+    in_event = [row for row in assignments if row["cluster"]]
+    assert all(row["story"] == events[row["cluster"]]["parent"] for row in in_event)
+    assert {row["reason"] for row in assignments if row["story"] and not row["cluster"]} == {
+        "one_off"
+    }
+    sizes = Counter(row["story"] for row in assignments if row["story"])
+    assert {row["story"]: row["size"] for row in stories} == sizes
+    assert [row["size"] for row in stories] == sorted(sizes.values(), reverse=True)
+    assert sorted(event for row in stories for event in row["events"]) == sorted(events)
+    for row in stories:
+        assert row["story"] == min(row["events"]) if row["events"] else row["story"] > len(events)
+    counts = manifest_of(run)["counts"]
+    assert (counts["stories"], counts["in_story"]) == (len(sizes), sizes.total())
+    assert f"Stories: {len(sizes)}, with {sizes.total()} articles" in result.out
+
+
+@pytest.mark.parametrize("options", [["--granularity", -1], ["--method", "paper"]])
+def test_with_one_level_each_cluster_is_its_own_story(commonality, tmp_path, options):
+    assert commonality("cluster", SAMPLE, "--out", tmp_path / "run", *options, *PAPER).code == 0
+    assert clusters_of(tmp_path / "run") == stories_of(tmp_path / "run")
+    assert len(rows_of(tmp_path / "run", "stories")) > 3
+
+
 def test_progress_names_each_stage_once(commonality, tmp_path, caplog):
     caplog.set_level("INFO", "commonality_spark")
     assert commonality("cluster", SAMPLE, "--out", tmp_path / "run").code == 0
@@ -70,7 +103,9 @@ def test_ids_depend_on_neither_row_order_nor_engine(commonality, spark_context, 
     assert commonality("cluster", SAMPLE, "--out", tmp_path / "inline").code == 0
     assert main(["cluster", str(tmp_path / "parts"), "--out", str(tmp_path / "spark")]) == 0
     assert clusters_of(tmp_path / "inline") == clusters_of(tmp_path / "spark")
-    assert rows_of(tmp_path / "inline", "clusters") == rows_of(tmp_path / "spark", "clusters")
+    assert stories_of(tmp_path / "inline") == stories_of(tmp_path / "spark")
+    for table in ("clusters", "stories"):
+        assert rows_of(tmp_path / "inline", table) == rows_of(tmp_path / "spark", table)
 
 
 @pytest.mark.parametrize("method", ["auto", "paper"])
@@ -82,17 +117,20 @@ def test_degenerate_archives_are_valid_runs(commonality, tmp_path, method, texts
     source, run = write_rows(tmp_path / "in.jsonl", rows), tmp_path / "run"
     assert commonality("cluster", source, "--out", run, "--method", method).code == 0
     assert set(clusters_of(run)) == {row["id"] for row in rows}
-    assert commonality("show", run).code == 0
+    assert commonality("show", run).code == commonality("show", run, "--stories").code == 0
 
 
 def test_kept_columns_never_hide_a_result(commonality, tmp_path):
-    rows = [row | {"Desk": row["id"][-1], "score": "high"} for row in sample_rows()]
+    rows = [
+        row | {"Desk": row["id"][-1], "score": "high", "Story": "mine"} for row in sample_rows()
+    ]
     source, run = write_rows(tmp_path / "in.jsonl", rows), tmp_path / "run"
-    commonality("cluster", source, "--out", run, "--keep-columns", "Desk,score,label,title")
+    commonality("cluster", source, "--out", run, "--keep-columns", "Desk,score,Story,label,title")
     written = {row["id"]: row for row in rows_of(run, "assignments")}
     for row in rows:
         kept = written[row["id"]]
         assert (kept["Desk"], kept["input_score"]) == (row["Desk"], "high")
+        assert (kept["input_story"], kept["story"] != "mine") == ("mine", True)
         assert (kept["label"], type(kept["score"])) == (row["label"], float)
 
 

@@ -13,17 +13,19 @@ from tests.sample import (
     clusters_of,
     digest,
     groups_of,
-    largest_event,
+    largest_story,
     manifest_of,
     rows_of,
     sample_rows,
+    stories_of,
     write_rows,
 )
 
 ROWS = sample_rows()
-EVENT = [row for row in ROWS if row["label"] == largest_event()]
-OTHERS = [row for row in ROWS if row not in EVENT]
+STORY = [row for row in ROWS if row["label"] == largest_story()]
+OTHERS = [row for row in ROWS if row not in STORY]
 LAST_DAY = max(row["date"] for row in ROWS)[:10]
+LEVELS = [("cluster", "lineage", "events"), ("story", "story_lineage", "story_history")]
 
 
 @pytest.fixture
@@ -45,8 +47,9 @@ def latest(store):
 
 
 def main_id(store, rows):
-    clusters = clusters_of(latest(store))
-    found = Counter(clusters.get(row["id"]) for row in rows)
+    """Of the story that has most of the rows."""
+    stories = stories_of(latest(store))
+    found = Counter(stories.get(row["id"]) for row in rows)
     del found[None]
     return found.most_common(1)[0][0]
 
@@ -58,46 +61,99 @@ def runs_in(store):
 def test_the_clusters_are_those_of_a_run_from_nothing(commonality, recluster, store, tmp_path):
     recluster(OTHERS)
     first = digest(latest(store))
-    known = {row["cluster"] for row in rows_of(latest(store), "clusters")}
+    highest = manifest_of(latest(store))["highest_id"]
     result = recluster(ROWS)
     commonality("cluster", SAMPLE, "--out", tmp_path / "run")
-    assert groups_of(latest(store)) == groups_of(tmp_path / "run")
+    for level in ("cluster", "story"):
+        assert groups_of(latest(store), level) == groups_of(tmp_path / "run", level)
     assert digest(store / "runs" / "1") == first
-    assert main_id(store, EVENT) == max(known) + 1
+    event = main_id(store, STORY)  # a new story has the id of its largest event
+    assert event > highest
     names = {row["cluster"]: row["name"] for row in rows_of(latest(store), "clusters")}
-    assert f"New events:\n{max(known) + 1:>9}  {names[max(known) + 1]}" in result.out
-    assert f"{len(EVENT)} articles added, 0 gone" in result.out
+    assert f"\n{event:>9}  {names[event]}" in result.out.partition("New events:")[2]
+    assert f"{len(STORY)} articles added, 0 gone" in result.out
 
 
 def test_the_saved_model_gives_the_carried_ids(commonality, recluster, store, tmp_path):
     recluster(OTHERS)
     recluster(ROWS)
     assert commonality("assign", store, SAMPLE, "--out", tmp_path / "again").code == 0
-    assigned = clusters_of(tmp_path / "again")
-    assert Counter(assigned[row["id"]] for row in EVENT).most_common(1)[0][0] == main_id(
-        store, EVENT
-    )
+    assert clusters_of(tmp_path / "again") == clusters_of(latest(store))
+    assert stories_of(tmp_path / "again") == stories_of(latest(store))
 
 
-def test_an_event_that_pauses_regains_its_id_after_pruning(recluster, store):
-    recluster(OTHERS + EVENT[::2])
-    event = main_id(store, EVENT)
+def test_a_first_run_has_the_ids_of_a_plain_run(commonality, recluster, store, tmp_path):
+    recluster(ROWS)
+    commonality("cluster", SAMPLE, "--out", tmp_path / "run")
+    assert clusters_of(latest(store)) == clusters_of(tmp_path / "run")
+    assert stories_of(latest(store)) == stories_of(tmp_path / "run")
+
+
+def test_as_the_days_pass_no_id_is_handed_out_twice(recluster, store):
+    seen, story = {"cluster": set(), "story": set()}, set()
+    for day in ("2024-03-10", "2024-03-20", "2024-04-01", "2024-04-10", LAST_DAY):
+        result = recluster(ROWS, "--as-of", day)
+        run, used = latest(store), seen["cluster"] | seen["story"]
+        for key, lineage, history in LEVELS:
+            rows = rows_of(run, lineage)
+            fresh = {row[key] for row in rows if row["relation"] in ("new", "split")}
+            assert not fresh & used
+            seen[key] |= fresh
+            assert [row[key] for row in rows_of(run, history)] == sorted(seen[key])
+            assert {row[key] for row in rows} - {None} == set(clusters_of(run, key).values()) - {
+                None
+            }
+        story.add(main_id(store, STORY))
+    assert len(story) == 1
+    assert f"Stories: {manifest_of(run)['changes']['stories']['continued']} continued" in result.out
+
+
+@pytest.mark.parametrize("fields", [("title", "text", "date", "url"), ("text",)])
+def test_row_numbers_as_ids_pass_no_id_to_another_happening(recluster, store, fields):
+    def by_content(rows):
+        recluster([{"id": n} | {name: row[name] for name in fields} for n, row in enumerate(rows)])
+        placed = {row["id"]: row for row in rows_of(latest(store), "assignments")}
+        return {row["id"]: placed[str(n)] for n, row in enumerate(rows)}
+
+    labels = {row["id"]: row["label"] for row in ROWS}
+    before = by_content(sorted(ROWS[10:], key=lambda row: row["label"]))
+    after = by_content(sorted(ROWS, key=lambda row: row["label"], reverse=True))
+
+    for level in ("cluster", "story"):
+        was = commonest_labels(before, labels, level)
+        now = commonest_labels(after, labels, level)
+        kept = was.keys() & now.keys()
+        assert len(kept) > len(was) / 2
+        assert all(was[id] == now[id] for id in kept)
+    articles = manifest_of(latest(store))["changes"]["articles"]
+    assert (articles["added"], articles["removed"]) == (10, 0)
+
+
+def commonest_labels(placed, labels, level):
+    counts = Counter((row[level], labels[id]) for id, row in placed.items() if row[level])
+    return dict(pair for pair, _ in reversed(counts.most_common()))
+
+
+def test_a_story_that_pauses_regains_its_id_after_pruning(recluster, store):
+    recluster(OTHERS + STORY[::2])
+    event = main_id(store, STORY)
     recluster(OTHERS, "--keep", 1)
-    ended = [row["previous"] for row in rows_of(latest(store), "lineage") if not row["cluster"]]
+    ended = [row["previous"] for row in rows_of(latest(store), "story_lineage") if not row["story"]]
     assert event in ended
-    recluster(OTHERS + EVENT[1::2], "--keep", 1)
-    assert (runs_in(store), main_id(store, EVENT)) == ([3], event)
-    (row,) = (row for row in rows_of(latest(store), "lineage") if row["cluster"] == event)
+    recluster(OTHERS + STORY[1::2], "--keep", 1)
+    assert (runs_in(store), main_id(store, STORY)) == ([3], event)
+    (row,) = (row for row in rows_of(latest(store), "story_lineage") if row["story"] == event)
     assert (row["relation"], row["shared"], row["returned"]) == ("continued", 0, True)
 
 
 def test_removing_a_bad_run_does_not_free_its_ids(recluster, store):
     recluster(OTHERS)
     recluster(ROWS)
-    used = max(row["cluster"] for row in rows_of(latest(store), "clusters"))
+    used = manifest_of(latest(store))["highest_id"]
+    assert used >= main_id(store, STORY)
     shutil.rmtree(latest(store))
     recluster(ROWS)
-    assert main_id(store, EVENT) == used + 1
+    assert main_id(store, STORY) > used
     assert recluster(OTHERS).code == 0
 
 
@@ -116,42 +172,45 @@ def test_a_store_on_a_hadoop_file_system(recluster, spark_context, store, tmp_pa
     assert summary["changes"] == manifest_of(latest(store))["changes"]
 
 
-def test_an_event_outlives_all_its_first_articles_in_a_window(recluster, store):
-    early = [row | {"date": "2024-01-05"} for row in EVENT[::2]]
-    late = [row | {"date": "2024-02-20"} for row in EVENT[1::2]]
+@pytest.mark.parametrize(("day", "continues"), [("2024-02-03", True), ("2024-02-27", False)])
+def test_a_story_outlives_its_first_articles_but_not_a_pause_of_weeks(
+    recluster, store, day, continues
+):
+    early = [row | {"date": "2024-01-29"} for row in STORY[::2]]
+    late = [row | {"date": day} for row in STORY[1::2]]
     rows = early + late + [row | {"date": None} for row in OTHERS]
     recluster(rows, "--window", "30d", "--as-of", "2024-01-31")
     event = main_id(store, early)
     recluster(rows, "--window", "30d", "--as-of", "2024-02-29")
     assert not set(clusters_of(latest(store))) & {row["id"] for row in early}
-    assert main_id(store, late) == event
+    assert (main_id(store, late) == event) == continues
 
 
-def test_an_edited_article_moves_and_the_events_stay(recluster, store):
+def test_an_edited_article_moves_and_the_stories_stay(recluster, store):
     recluster(ROWS)
-    before = clusters_of(latest(store))
+    before = stories_of(latest(store))
     moved = next(row for row in OTHERS if before[row["id"]])
-    text = {"title": EVENT[0]["title"], "text": EVENT[0]["text"], "date": EVENT[0]["date"]}
+    text = {"title": STORY[0]["title"], "text": STORY[0]["text"], "date": STORY[0]["date"]}
     recluster([row | text if row is moved else row for row in ROWS])
-    after = clusters_of(latest(store))
-    assert after[moved["id"]] == before[EVENT[0]["id"]] != before[moved["id"]]
+    after = stories_of(latest(store))
+    assert after[moved["id"]] == before[STORY[0]["id"]] != before[moved["id"]]
     assert sum(after[id] == before[id] for id in before) >= len(before) - 3
 
 
 def test_ids_survive_new_settings_and_new_article_ids(recluster, store):
     recluster(OTHERS)
     recluster(ROWS)
-    event = main_id(store, EVENT)
+    event = main_id(store, STORY)
     recluster(ROWS, "--language", "de")
-    assert (runs_in(store), main_id(store, EVENT)) == ([1, 2, 3], event)
-    renamed = [row | {"id": f"new-{row['id']}"} for row in EVENT]
+    assert (runs_in(store), main_id(store, STORY)) == ([1, 2, 3], event)
+    renamed = [row | {"id": f"new-{row['id']}"} for row in STORY]
     recluster(OTHERS + renamed, "--language", "de")
     assert main_id(store, renamed) == event
 
 
 def test_a_window_holds_both_its_ends_and_the_undated(recluster, store):
     days = ["2024-03-03", "2024-03-04", "2024-03-10", "2024-03-11", None]
-    rows = [row | {"date": day} for row, day in zip(EVENT, days, strict=False)]
+    rows = [row | {"date": day} for row, day in zip(STORY, days, strict=False)]
     recluster(rows, "--window", "1w", "--as-of", "2024-03-10")
     assert set(clusters_of(latest(store))) == {rows[kept]["id"] for kept in (1, 2, 4)}
 
@@ -214,14 +273,14 @@ def test_a_dry_run_foretells_the_changes_and_writes_nothing(recluster, store, tm
 )
 def test_accidents_end_no_event_unless_forced(recluster, store, rows, options, message):
     recluster(ROWS)
-    before, clusters = digest(store), clusters_of(latest(store))
+    before, story = digest(store), main_id(store, STORY)
     refused = recluster(rows, *options)
     assert (refused.code, digest(store)) == (2, before)
     assert message in refused.err
     assert "--force" in refused.err
     assert (recluster(rows, *options, "--force").code, runs_in(store)) == (0, [1, 2])
     assert recluster(ROWS).code == 0
-    assert main_id(store, EVENT) == clusters[EVENT[1]["id"]]
+    assert main_id(store, STORY) == story
 
 
 def test_what_a_window_leaves_behind_is_no_accident(recluster, store):

@@ -69,3 +69,22 @@ def test_rules_from_a_run_are_scored_as_clusters(commonality, tmp_path):
 
     found = pq.read_table(out / "assignments")["cluster"].drop_null().unique()
     assert scores["clusters"] == len(found) > 0
+    refused = commonality("evaluate", out, SAMPLE, "--level", "story")
+    assert (refused.code, "no stories" in refused.err) == (2, True)
+
+
+def test_stories_are_scored_against_the_parent_or_else_the_label(commonality, written, tmp_path):
+    commonality("cluster", SAMPLE, "--out", tmp_path / "run")
+    rows = pq.read_table(tmp_path / "run" / "assignments").to_pylist()
+    expected = metrics.adjusted_rand_score(
+        [TRUTH[row["id"]] for row in rows], [str(row["story"] or row["id"]) for row in rows]
+    )
+    nested = [
+        row
+        if row["label"].startswith("one-off")
+        else row | {"label": row["id"], "parent": row["label"]}
+        for row in NEWS
+    ]
+    for truth in (SAMPLE, written("nested.jsonl", nested)):
+        out = commonality("evaluate", tmp_path / "run", truth, "--level", "story", "--json").out
+        assert json.loads(out)["ari"] == pytest.approx(expected) and expected > 0.9

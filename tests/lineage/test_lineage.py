@@ -2,46 +2,65 @@
 
 import random
 import string
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
 import pytest
 from scipy import sparse
 
-from commonality_spark.lineage.history import History
-from commonality_spark.lineage.matching import Current, Overlaps, carry_ids
-from commonality_spark.lineage.records import events_table, lineage_table
+from commonality_spark.core.placement import NO_DAY
+from commonality_spark.lineage.articles import Succession
+from commonality_spark.lineage.history import History, LevelHistory
+from commonality_spark.lineage.matching import EVENT_PAUSE_DAYS, Current, Overlaps, carry_ids
+from commonality_spark.lineage.records import groups_table, lineage_table
 from commonality_spark.lineage.traits import TERMS, Traits, resemblances
 
 
-def advance(history, clusters, unassigned=""):
-    names = list(clusters)
+@dataclass(frozen=True)
+class Past:
+    level: LevelHistory
+    articles: list[str]
+
+    @property
+    def placed(self):
+        return dict(zip(self.articles, self.level.group.tolist(), strict=True))
+
+
+NOTHING = Past(History.of(None).events, [])
+
+
+def advance(past, clusters, unassigned="", day=None):
+    names, history = list(clusters), past.level
     terms = sorted({word for name in names for word in name.split()})
     weights = np.array([[term in name.split() for term in terms] for name in names], np.float32)
     weights = sparse.csr_array(weights.reshape(len(names), len(terms)))
     placed = {article: names.index(name) for name in names for article in clusters[name]}
     placed |= dict.fromkeys(unassigned, -1)
     sizes = np.array([len(clusters[name]) for name in names], np.int64)
+    earlier = [past.articles.index(each) if each in past.articles else -1 for each in placed]
     current = Current(
-        pa.array(list(placed), pa.string()),
+        Succession(np.array(earlier, np.int64), len(set(past.articles) - set(placed))),
+        np.full(len(placed), NO_DAY if day is None else day, np.int32),
         np.array(list(placed.values()), np.int32),
         Traits.heaviest(pa.array(terms, pa.string()), weights),
         np.argsort(-sizes, kind="stable"),
     )
     overlaps = Overlaps.between(history, current)
-    ids = carry_ids(history, current, overlaps)
+    ids = carry_ids(history, current, overlaps, EVENT_PAUSE_DAYS)
+    new = current.order[ids[current.order] == 0]
+    ids[new] = len(history.groups) + 1 + np.arange(len(new))
     lineage = lineage_table(history, current, overlaps, ids)
-    dates = dict.fromkeys(["first_date", "last_date"], pa.nulls(len(ids), pa.date32()))
-    table = pa.table({"cluster": ids, "name": names, "size": sizes} | dates)
-    events = events_table(history, table, current.traits, lineage)
-    event = np.append(ids, 0)[current.cluster]
+    dates = dict.fromkeys(["first_date", "last_date"], pa.array([day] * len(ids), pa.date32()))
+    table = pa.table({"name": names, "size": sizes} | dates)
+    groups = groups_table(history, ids, table, current.traits, lineage)
+    level = LevelHistory(history.run + 1, groups, np.append(ids, 0)[current.group])
     rows = lineage.select(["previous", "cluster", "relation", "shared"]).to_pylist()
-    after = History(history.run + 1, events, current.ids, event, np.empty(0, np.int32))
-    return after, [tuple(row.values()) for row in rows]
+    return Past(level, list(placed)), [tuple(row.values()) for row in rows]
 
 
 def last_lineage(*runs):
-    history = History.of(None)
+    history = NOTHING
     for run in runs:
         history, rows = advance(history, run)
     return set(rows)
@@ -93,34 +112,51 @@ def test_relations(runs, expected):
 
 
 def test_one_stray_article_does_not_carry_an_id():
-    history, _ = advance(History.of(None), {"flood": "abcd"}, unassigned="xyz")
+    history, _ = advance(NOTHING, {"flood": "abcd"}, unassigned="xyz")
     _, rows = advance(history, {"vote": "axyz"}, unassigned="bcd")
     assert set(rows) == {(None, 2, "new", 0), (1, None, "ended", 0)}
 
 
+@pytest.mark.parametrize(
+    ("day", "relation"),
+    [(93, "new"), (97, "continued"), (103, "continued"), (107, "new"), (None, "continued")],
+)
+def test_terms_alone_do_not_join_next_weeks_report(day, relation):
+    history, _ = advance(NOTHING, {"jobless claims": "ab"}, day=100)
+    _, rows = advance(history, {"jobless claims": "xy"}, day=day)
+    assert rows[0][2] == relation
+
+
+def test_a_broader_groups_id_goes_only_with_most_of_its_articles():
+    history, _ = advance(NOTHING, {"flood": "abcdefg", "fire": "xyz"})
+    history = replace(history, level=history.level.as_broader())
+    history, _ = advance(history, {"flood": "abc", "flood dam": "de", "fire": "xy"}, "fgz")
+    assert [history.placed[article] for article in "adx"] == [3, 4, 2]
+
+
 def test_the_events_table_remembers_a_merge_until_it_is_undone():
-    history, seen = History.of(None), []
+    history, seen = NOTHING, []
     apart, merged = {"flood": "abc", "fire": "de"}, {"flood": "abcde"}
     for run in (apart, merged, merged, apart):
         history, _ = advance(history, run)
-        fire = history.events.to_pylist()[1]
+        fire = history.level.groups.to_pylist()[1]
         seen.append((fire["first_run"], fire["last_run"], fire["merged_into"]))
     assert seen == [(1, 1, None), (1, 1, 1), (1, 1, 1), (1, 4, None)]
 
 
 @pytest.mark.parametrize("seed", range(10))
 def test_every_cluster_and_every_live_event_is_accounted_for_once(seed):
-    rng, history, live = random.Random(seed), History.of(None), set()
+    rng, history, live = random.Random(seed), NOTHING, set()
     for _ in range(8):
         names = sorted({" ".join(rng.sample("pqrstuvwxyz", 2)) for _ in range(rng.randint(1, 6))})
         run = {}
         for article in rng.sample(string.ascii_letters[:30], rng.randint(0, 25)):
             name = rng.choice(names)
             run[name] = run.get(name, "") + article
-        before = dict(zip(history.ids.to_pylist(), history.event.tolist(), strict=True))
-        known = len(history.events)
+        before = history.placed
+        known = len(history.level.groups)
         history, rows = advance(history, run)
-        after = dict(zip(history.ids.to_pylist(), history.event.tolist(), strict=True))
+        after = history.placed
         now = sorted(set(after.values()))
         assert len(now) == len(run)
         assert sorted(row[1] for row in rows if row[2] in ("continued", "new", "split")) == now
@@ -132,7 +168,9 @@ def test_every_cluster_and_every_live_event_is_accounted_for_once(seed):
             assert (relation in ("new", "split")) == (cluster is not None and cluster > known) or (
                 relation == "merged"
             )
-        assert history.events["cluster"].to_pylist() == list(range(1, len(history.events) + 1))
+        assert history.level.groups["cluster"].to_pylist() == list(
+            range(1, len(history.level.groups) + 1)
+        )
         live = set(now)
 
 

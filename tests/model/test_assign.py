@@ -9,20 +9,23 @@ import pytest
 from commonality_spark import InputError, Model
 from commonality_spark.cli import main
 from commonality_spark.core.limits import MOST_TERMS_A_SENTENCE
+from tests.sample import rows_of
 
 
 @pytest.mark.parametrize("method", ["auto", "paper", "linear"])
 def test_a_runs_own_articles_go_where_they_were(sample_run, sample_rows, by_id, method):
     run = by_id(sample_run(method))
     assert len({row["cluster"] for row in run.values()}) > 3
+    names = {row["story"]: row["name"] for row in rows_of(sample_run(method), "stories")}
     assigned = Model.load(sample_run(method)).assign(sample_rows)
     for row, again in zip(sample_rows, assigned, strict=True):
-        assert again.cluster == run[row["id"]]["cluster"]
+        assert (again.cluster, again.story) == (run[row["id"]]["cluster"], run[row["id"]]["story"])
+        assert again.story_name == names.get(again.story)
         if run[row["id"]]["duplicate_of"] is None:
             assert again.score == run[row["id"]]["score"]
 
 
-def test_unseen_articles_join_their_event_or_are_new(
+def test_unseen_articles_join_their_story_or_are_new(
     commonality, sample_rows, jsonl, by_id, tmp_path
 ):
     labels = [row["label"] for row in sample_rows]
@@ -39,14 +42,16 @@ def test_unseen_articles_join_their_event_or_are_new(
 
     assert result.code == 0, result.err
     placed = by_id(tmp_path / "out")
-    home = by_id(tmp_path / "run")[of_known[1]["id"]]["cluster"]
-    assert {placed[row["id"]]["cluster"] for row in of_known[::5]} == {home}
+    home = by_id(tmp_path / "run")[of_known[1]["id"]]["story"]
+    assert {placed[row["id"]]["story"] for row in of_known[::5]} == {home}
     strangers = [placed[row["id"]]["reason"] for row in unseen if row["label"] == unknown]
     assert strangers.count("new") > len(strangers) / 2
     assert (placed["empty"]["reason"], placed["odd"]["reason"]) == ("no_text", "no_terms")
     manifest = json.loads((tmp_path / "out" / "manifest.json").read_text())
-    assert manifest["reasons"] == {"no_text": 1, "no_terms": 1, "new": strangers.count("new")}
-    assert f"{strangers.count('new')} new" in result.out
+    new_ones = sum(row["reason"] == "new" for row in placed.values())
+    assert manifest["reasons"] == {"no_text": 1, "no_terms": 1, "new": new_ones}
+    assert f"{new_ones} new" in result.out
+    assert manifest["counts"]["in_story"] == sum(bool(row["story"]) for row in placed.values())
 
 
 @pytest.mark.slow
@@ -60,7 +65,7 @@ def test_the_spark_path_agrees_with_the_loaded_model(
     for row, local in zip(rows, Model.load(sample_run()).assign(rows), strict=True):
         there = on_spark[row["id"]]
         assert (there["cluster"], there["score"]) == (local.cluster, local.score)
-        assert there["reason"] == local.reason
+        assert (there["reason"], there["story"]) == (local.reason, local.story)
     assert pq.read_table(out / "memberships").num_rows >= len(rows) // 2
 
 

@@ -1,15 +1,19 @@
 """`explain`."""
 
 import json
+from dataclasses import replace
+from datetime import date, timedelta
 
 import numpy as np
 import pytest
 
-from commonality_spark.model.explanation import explain
+from commonality_spark.model import explanation
+from commonality_spark.model.explanation import Match, explain
 from commonality_spark.settings.paper import PaperSettings
 from commonality_spark.store.reading import open_run
 from tests.paper import dense
 from tests.paper.generated import event_articles, rows_of
+from tests.sample import reprint_of
 
 
 @pytest.mark.parametrize("method", ["auto", "paper", "linear"])
@@ -51,9 +55,68 @@ def test_shares_and_the_runner_up_equal_the_reference(commonality, jsonl, tmp_pa
         assert shares == pytest.approx(expected)
 
 
-def test_what_a_reader_sees(commonality, sample_run, by_id):
-    copy = next(row for row in by_id(sample_run()).values() if row["duplicate_of"])
-    out = commonality("explain", sample_run(), copy["id"], "--top", 3).out
+def test_the_story_is_explained_too(sample_run, by_id):
+    run = open_run(sample_run())
+    for row in [row for row in by_id(sample_run()).values() if row["story"]][::7]:
+        found = explain(run, row["id"])
+        assert found.story == found.story_match.cluster == row["story"]
+        total = sum(each.share for each in found.story_match.shares)
+        assert total == pytest.approx(found.story_match.score) and total > 0
+        assert found.story_runner_up is None or found.story_runner_up.cluster != row["story"]
+
+
+def test_a_runner_up_is_of_the_articles_time(commonality, sample_rows, jsonl, by_id, tmp_path):
+    def next_year(row):
+        day = date.fromisoformat(row["date"][:10]) + timedelta(365)
+        return row | {"date": day.isoformat()}
+
+    rows = [next_year(row) if n % 2 else row for n, row in enumerate(sample_rows)]
+    assert commonality("cluster", jsonl(rows), "--out", tmp_path / "run").code == 0
+    run, placed = open_run(tmp_path / "run"), by_id(tmp_path / "run")
+    years = {row["cluster"]: row["date"].year for row in placed.values()}
+
+    found = {id: explain(run, id) for id in list(placed)[::3]}
+
+    offered = [
+        (years[match.cluster], placed[id]["date"].year)
+        for id, each in found.items()
+        for match in (each.match, each.runner_up)
+        if match
+    ]
+    assert offered and all(its == own for its, own in offered)
+
+
+@pytest.mark.parametrize(
+    ("cluster", "score", "rival", "said"),
+    [
+        (1, 0.05, 0.01, ["It stays although"]),
+        (1, 0.2, 0.3, ["also weighed neighbours"]),
+        (None, 0.2, 0.01, ["It stays out although"]),
+        (1, 0.2, 0.01, []),
+    ],
+)
+def test_it_says_where_the_scores_did_not_decide(
+    commonality, sample_run, monkeypatch, cluster, score, rival, said
+):
+    found = replace(
+        explain(open_run(sample_run()), "news-001"),
+        cluster=cluster,
+        match=Match(1, "Own", score, 0.1, []),
+        runner_up=Match(2, "Other", rival, 0.1, []),
+        story_match=None,
+    )
+    monkeypatch.setattr(explanation, "explain", lambda *_: found)
+    out = commonality("explain", sample_run(), "news-001").out
+    notes = ["It stays although", "also weighed neighbours", "It stays out although"]
+    assert [note for note in notes if note in out] == said
+
+
+def test_what_a_reader_sees(commonality, sample_rows, jsonl, by_id, tmp_path):
+    run = tmp_path / "run"
+    commonality("cluster", jsonl([*sample_rows, reprint_of(sample_rows[7])]), "--out", run)
+    copy = next(row for row in by_id(run).values() if row["duplicate_of"])
+    out = commonality("explain", run, copy["id"], "--top", 3).out
+    assert f"\nCluster {copy['cluster']}: " in out and f"\nStory {copy['story']}: " in out
     assert out.startswith(f"{copy['id']}: {copy['title']}\nIt is a copy of {copy['duplicate_of']}")
     table = out.split("term or pair\n")[1].splitlines()[:4]
     assert table[3].endswith(" more")

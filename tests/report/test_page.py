@@ -5,6 +5,7 @@ import pytest
 
 from benchmarks.reading_results import chromium, chromium_path, repeated_report
 from commonality_spark.store.reading import open_run
+from tests.report.conftest import STORIES_AS_CLUSTERS
 
 MARKUP = "</script><!--<img src=x onerror=\"document.title='ran'\">$style"
 
@@ -52,8 +53,22 @@ def names(page):
 
 
 @pytest.mark.slow
-def test_exploring_by_keyboard(opened, run_of):
+def test_each_event_shows_its_story(opened, run_of):
     run = run_of()
+    stories = pq.read_table(run / "stories").to_pylist()
+    page = opened(run / "report.html")
+    assert f"Stories{len(stories)}" in page.text_content("#counts")
+    folded = page.locator("summary.row bdi").all_text_contents()
+    assert sorted(folded) == sorted(row["name"] for row in stories if len(row["events"]) > 1) != []
+    for event in pq.read_table(run / "clusters").to_pylist():
+        page.evaluate(f"openEvent('#event-{event['cluster']}')")
+        assert f"story {event['parent']}" in page.text_content("#detail p")
+        assert event["parent_name"] in page.text_content("#detail")
+
+
+@pytest.mark.slow
+def test_exploring_by_keyboard(opened, run_of):
+    run = run_of(options=STORIES_AS_CLUSTERS)
     clusters = pq.read_table(run / "clusters").to_pylist()
     ferry = next(row for row in clusters if "Petrel" in row["terms"])
     page = opened(run / "report.html")
@@ -112,8 +127,9 @@ def test_without_dates_or_events(opened, run_of, edit, title):
 
 @pytest.mark.slow
 def test_what_a_recluster_changed(opened, run_of):
-    run_of(lambda row: row["date"] < "2024-03-30" and row, ("recluster", "--store"))
-    store = run_of(command=("recluster", "--store"))
+    command = ("recluster", "--store")
+    run_of(lambda row: row["date"] < "2024-03-30" and row, command, STORIES_AS_CLUSTERS)
+    store = run_of(command=command, options=STORIES_AS_CLUSTERS)
     lineage = pq.read_table(store / "runs" / "2" / "lineage").to_pylist()
 
     page = opened(store / "runs" / "2" / "report.html")

@@ -2,12 +2,25 @@ import csv
 import io
 import subprocess
 import sys
+from collections import Counter
+from datetime import date
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
 from commonality_spark.report.listing import as_csv, in_full
+from tests.report.conftest import STORIES_AS_CLUSTERS
+from tests.sample import rows_of
+
+EVERY_VIEW = [
+    [],
+    [1],
+    [1, "--articles"],
+    ["--stories"],
+    ["--story", 1],
+    ["--story", 1, "--articles"],
+]
 
 
 def csv_rows(text, delimiter=","):
@@ -15,7 +28,7 @@ def csv_rows(text, delimiter=","):
 
 
 def test_listing_searching_and_one_cluster(commonality, run_of):
-    run = run_of()
+    run = run_of(options=STORIES_AS_CLUSTERS)
     clusters = pq.read_table(run / "clusters").to_pylist()
     ferry = next(row for row in clusters if "Petrel" in row["terms"])
 
@@ -35,6 +48,50 @@ def test_listing_searching_and_one_cluster(commonality, run_of):
     )
     scores = [float(row[header.index("score")]) for row in articles]
     assert len(scores) == ferry["size"] and scores == sorted(scores, reverse=True)
+
+
+def listed_ids(text):
+    return [int(line.split()[0]) for line in text.splitlines()[1:]]
+
+
+def test_stories_and_one_storys_timeline(commonality, run_of, tmp_path):
+    run = run_of()
+    stories = rows_of(run, "stories")
+    story = max(stories, key=lambda row: len(row["events"]))
+    assert listed_ids(commonality("show", run, "--stories").out) == [
+        row["story"] for row in stories
+    ]
+    assert len(listed_ids(commonality("show", run, "--stories", "--search", "petrel").out)) == 1
+
+    head, timeline = commonality("show", run, "--story", story["story"]).out.split("\n\n")
+    assert head.startswith(f"Story {story['story']}: {story['name']}\n")
+    assert sorted(listed_ids(timeline)) == sorted(story["events"])
+    days = [line.split()[2] for line in timeline.splitlines()[1:]]
+    assert days == sorted(days) and len(days) > 1
+    assert f"{story['story']}: {story['name']}" in commonality("show", run, story["events"][0]).out
+
+    out = commonality("show", run, "--story", story["story"], "--articles", "--csv").out
+    header, *articles = csv_rows(out)
+    days = [row[header.index("date")] for row in articles]
+    assert len(days) == story["size"] and days == sorted(days)
+    for _ in range(2):  # an earlier export may be replaced
+        assert commonality("show", run, "--stories", "--csv", tmp_path / "out.csv").code == 0
+    assert len(csv_rows((tmp_path / "out.csv").read_text(encoding="utf-8"))) == len(stories) + 1
+
+
+@pytest.mark.parametrize(("key", "options"), [("cluster", []), ("story", ["--stories"])])
+def test_days_choose_and_rank(commonality, run_of, key, options):
+    run, first, last = run_of(), date(2024, 3, 6), date(2024, 3, 28)
+    inside = [row for row in rows_of(run, "assignments") if first <= row["date"] <= last]
+    expected = Counter(row[key] for row in inside if row[key])
+
+    header, *rows = csv_rows(
+        commonality("show", run, *options, "--from", first, "--to", last, "--csv").out
+    )
+
+    found = {int(row[0]): int(row[header.index("in_range")]) for row in rows}
+    assert found == expected and list(found.values()) == sorted(expected.values(), reverse=True)
+    assert "in those days" in commonality("show", run, *options, "--from", "2030-01-01").out
 
 
 def test_csv_holds_every_cluster(commonality, run_of, tmp_path):
@@ -62,7 +119,7 @@ def test_no_text_starts_a_formula(text, delimiter):
 
 def test_text_cannot_command_a_terminal(commonality, run_of):
     run = run_of(lambda row: row | {"title": "\x1b[2J" + row["title"], "source": "\x07\x9b"})
-    shown = [commonality("show", run, *extra).out for extra in ([], [1], [1, "--articles"])]
+    shown = [commonality("show", run, *extra).out for extra in EVERY_VIEW]
     assert "[2J" in shown[1] and not set("\x1b\x07\x9b") & set("".join(shown))
 
 
@@ -71,6 +128,11 @@ def test_mistakes_get_one_line(commonality, run_of, tmp_path):
     for arguments, message in [
         ([999], "no cluster 999"),
         (["--articles"], "Give its id"),
+        (["--story", 999], "no story 999"),
+        ([1, "--stories"], "only one of"),
+        ([1, "--from", "2024-03-01"], "Add --articles"),
+        (["--from", "2024-03-02", "--to", "2024-03-01"], "is after"),
+        (["--from", "March"], "a date like"),
         (["--limit", -1], "--limit must be"),
         (["--csv", 3], "ends in .csv"),
         (["--csv", tmp_path / "no" / "such.csv"], "Cannot write"),
@@ -83,7 +145,10 @@ def test_show_loads_nothing_slow(run_of):
     script = """
 import sys
 from commonality_spark.cli import main
-for extra in [], ["1"], ["1", "--articles"], ["--search", "fire", "--csv"]:
+for extra in (
+    [], ["1"], ["1", "--articles"], ["--search", "fire", "--csv"],
+    ["--stories", "--from", "2024-03-06"], ["--story", "1"], ["--story", "1", "--articles"],
+):
     assert main(["show", sys.argv[1], *extra]) == 0
 print(sorted({"numba", "pandas", "pyspark", "scipy"} & set(sys.modules)))
 """

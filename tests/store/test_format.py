@@ -1,36 +1,87 @@
-"""The kept store of format version 1 must always open; newer or damaged ones must not."""
+"""The kept store of each format version must always open; newer or damaged ones must not."""
 
 import json
 import shutil
+from collections import Counter
 
 import pytest
 
-from tests.sample import SAMPLE, clusters_of, digest, manifest_of, rows_of
+from tests.sample import SAMPLE, clusters_of, digest, manifest_of, rows_of, stories_of
 from tests.store.make_format_1 import FORMAT_1
+from tests.store.make_format_2 import FORMAT_2
 
 
-@pytest.fixture
-def store(tmp_path):
-    return shutil.copytree(FORMAT_1, tmp_path / "store")
+@pytest.fixture(params=[FORMAT_1, FORMAT_2], ids=lambda path: path.name)
+def store(request, tmp_path):
+    return shutil.copytree(request.param, tmp_path / "store")
+
+
+def stored_stories(run):
+    """Format 1 had only clusters, which were mostly what are now stories."""
+    return clusters_of(run) if manifest_of(run)["format_version"] == 1 else stories_of(run)
+
+
+def test_the_kept_stores_have_their_versions():
+    versions = [manifest_of(kept / "runs" / "2")["format_version"] for kept in (FORMAT_1, FORMAT_2)]
+    assert versions == [1, 2]
 
 
 def test_every_command_reads_it(commonality, store, tmp_path):
     run = store / "runs" / "2"
-    clustered = {id: cluster for id, cluster in clusters_of(run).items() if cluster}
-    largest = rows_of(run, "clusters")[0]["name"]
-    assert manifest_of(run)["format_version"] == 1
-    assert largest in commonality("show", store).out
-    assert largest in commonality("show", f"file://{store}/").out
-    assert commonality("explain", store, min(clustered)).code == 0
+    largest = rows_of(run, "clusters")[0]
+    article = largest["representative_ids"][0]
+    story = stored_stories(run)[article]
+    assert largest["name"] in commonality("show", store).out
+    assert largest["name"] in commonality("show", f"file://{store}/").out
+    assert largest["name"] in commonality("show", store, largest["cluster"]).out
+    assert largest["name"] in commonality("show", store, "--story", story).out
+    assert article in commonality("show", store, "--story", story, "--articles").out
+    assert f"\n{story:>5} " in commonality("show", store, "--stories", "--from", "2024-03-01").out
+    explained = json.loads(commonality("explain", store, article, "--json").out)
+    assert (explained["match"]["cluster"], explained["story"]) == (largest["cluster"], story)
     assert commonality("evaluate", store, SAMPLE).code == 0
+    scores = json.loads(commonality("evaluate", store, SAMPLE, "--level", "story", "--json").out)
+    assert scores["bcubed_f1"] > 0.9
+    assert commonality("report", store).code == 0
+    rules = ["--from-run", store, "--out", tmp_path / "rules"]
+    assert commonality("rules", "learn", SAMPLE, *rules).code == 0
     assert commonality("assign", store, SAMPLE, "--out", tmp_path / "assigned").code == 0
-    assert commonality("recluster", SAMPLE, "--store", store, "--force").code == 0
-    for folder in (tmp_path / "assigned", store / "runs" / "3"):
-        assert len(clustered.items() & clusters_of(folder).items()) >= 0.9 * len(clustered)
+    assert clusters_of(tmp_path / "assigned") == clusters_of(run)
+    assert stories_of(tmp_path / "assigned") == stored_stories(run)
+
+
+def test_its_stories_keep_their_ids(commonality, store):
+    before = {id: story for id, story in stored_stories(store / "runs" / "2").items() if story}
+    for number in ("3", "4"):
+        assert commonality("recluster", SAMPLE, "--store", store, "--force").code == 0
+        after = stories_of(store / "runs" / number)
+        assert len(before.items() & after.items()) >= 0.9 * len(before)
+
+
+def test_a_format_1_id_stays_with_an_event_only_if_most_of_its_articles_do(commonality, tmp_path):
+    store = shutil.copytree(FORMAT_1, tmp_path / "store")
+    assert commonality("recluster", SAMPLE, "--store", store).code == 0
+    before, after = (clusters_of(store / "runs" / number) for number in ("2", "3"))
+    sizes = Counter(filter(None, before.values()))
+    shared = Counter((before[id], after[id]) for id in before if before[id] and after[id])
+
+    kept = {(old, new) for (old, new), count in shared.items() if 2 * count > sizes[old]}
+
+    assert kept and all(old == new for old, new in kept)
+    assert sizes.keys() & set(after.values()) == {old for old, _ in kept}
+
+
+def test_at_granularity_minus_1_format_1_clusters_carry_on_as_they_were(commonality, tmp_path):
+    store = shutil.copytree(FORMAT_1, tmp_path / "store")
+    assert commonality("recluster", SAMPLE, "--store", store, "--granularity", -1).code == 0
+    before = {id: old for id, old in clusters_of(store / "runs" / "2").items() if old}
+    after = clusters_of(store / "runs" / "3")
+    assert len(before.items() & after.items()) >= 0.9 * len(before)
+    assert stories_of(store / "runs" / "3") == after
 
 
 def newer(run):
-    (run / "manifest.json").write_text(json.dumps({"format_version": 2}))
+    (run / "manifest.json").write_text(json.dumps({"format_version": 3}))
 
 
 def part(run):
@@ -40,7 +91,7 @@ def part(run):
 @pytest.mark.parametrize(
     ("harm", "message"),
     [
-        (newer, "format version 2, and this program reads version 1. Upgrade"),
+        (newer, "format version 3, and this program reads version 2. Upgrade"),
         (lambda run: (run / "manifest.json").unlink(), "damaged: it has no manifest.json"),
         (lambda run: (run / "manifest.json").write_text("{"), "manifest.json cannot be read"),
         (lambda run: shutil.rmtree(run / "events"), "is missing"),
