@@ -60,7 +60,9 @@ def main():
     run = open_run(args.run)
     largest = str(run.table("clusters", ["cluster"])["cluster"][0])
     print(f"{run.manifest['counts']['clusters']:,} clusters; the best of 3")
-    for extra in [], [largest], [largest, "--articles"], ["--search", "bank"], ["--csv"]:
+    story = str(run.table("clusters", ["parent"])["parent"][0])
+    views = [[], [largest], [largest, "--articles"], ["--search", "bank"], ["--csv"]]
+    for extra in [*views, ["--stories"], ["--story", story], ["--from", "2000-01-01"]]:
         command = [*COMMAND, "show", args.run, *extra]
         times = [seconds(lambda c=command: subprocess.check_output(c)) for _ in range(3)]
         print(f"show {' '.join(extra):24}{min(times):6.2f} s")

@@ -24,10 +24,11 @@ from commonality_spark.store.runs import Store
 
 WINDOW_DAYS = 30
 SEEDS = 3
+LEVELS = ("cluster", "story")
 
 
 def recluster_each(archives):
-    """For each archive in turn, the cluster id of every clustered article."""
+    """For each archive in turn and each of LEVELS, the id of every article that has one."""
     settings = Settings()
     with tempfile.TemporaryDirectory() as store:
         for rows in archives:
@@ -35,8 +36,12 @@ def recluster_each(archives):
                 archive = read_table(engine, pa.Table.from_pylist(rows), settings.input)
                 plan = plan_run(Store(LocalFiles(), store), settings, force=True)
                 recluster_archive(engine, archive, plan)
-            table = open_run(store).table("assignments", ["id", "cluster"]).drop_null()
-            yield dict(zip(table["id"].to_pylist(), table["cluster"].to_pylist(), strict=True))
+            placed = open_run(store).table("assignments", ["id", *LEVELS]).to_pylist()
+            yield {key: {row["id"]: row[key] for row in placed if row[key]} for key in LEVELS}
+
+
+def at_level(key, archives):
+    return (levels[key] for levels in recluster_each(archives))
 
 
 def commonest(pairs):
@@ -64,15 +69,18 @@ def print_head(*cells):
 
 
 def growth():
-    print_head("A random 10% more articles arrive", f"Keep their id, mean of {SEEDS}", "Worst")
+    print_head(
+        "A random 10% more articles arrive", "Keep their event's id", "Keep their story's id"
+    )
     for name in ("ecbplus", "fnc1_stories", "tdt2_bow"):
-        shares = []
+        shares = defaultdict(list)
         for seed in range(SEEDS):
             rows = read_rows(name)
             random.Random(seed).shuffle(rows)
             before, after = recluster_each([rows[: round(len(rows) / 1.1)], rows])
-            shares.append(sum(after.get(id) == was for id, was in before.items()) / len(before))
-        print_row(name, f"{sum(shares) / SEEDS:.1%}", f"{min(shares):.1%}")
+            for key in LEVELS:
+                shares[key].append(len(before[key].items() & after[key].items()) / len(before[key]))
+        print_row(name, *(f"{sum(shares[key]) / SEEDS:.1%}" for key in LEVELS))
 
 
 def weekly_windows(rows):
@@ -87,12 +95,12 @@ def weekly_windows(rows):
 def replay():
     windows = list(weekly_windows(read_rows("tdt2_bow")))
     weeks = []
-    for rows, clusters in zip(windows, recluster_each(windows), strict=True):
+    for rows, clusters in zip(windows, at_level("story", windows), strict=True):
         weeks.append((Counter(row["label"] for row in rows), *main_clusters(rows, clusters)))
     print_head(
         f"tdt2_bow week by week, {WINDOW_DAYS}-day window",
-        "Event-weeks in which the main cluster changes id",
-        "Of them, into or out of another event's cluster",
+        "Topic-weeks in which the main story changes id",
+        "Of them, into or out of another topic's story",
     )
     for least in (1, 5, 10, 20):
         changes = []
@@ -105,7 +113,7 @@ def replay():
         changed = sum(change for change, _ in changes)
         absorbed = sum(change and not own for change, own in changes)
         print_row(
-            f"Events of {least} or more articles in both windows",
+            f"Topics of {least} or more articles in both windows",
             f"{changed} of {len(changes)} ({changed / len(changes):.1%})",
             str(absorbed),
         )
@@ -120,14 +128,14 @@ def pauses():
     for name in ("ecbplus", "fnc1_stories"):
         rows = read_rows(name)
         halves = [rows[::2], rows[1::2]]
-        (_, before), (_, after) = map(main_clusters, halves, recluster_each(halves))
+        (_, before), (_, after) = map(main_clusters, halves, at_level("cluster", halves))
         both = set(before.values()) & set(after.values())
         regained = {event for cluster, event in after.items() if before.get(cluster) == event}
         # In ecbplus this parts each event from its look-alike.
         events = sorted({(row.get("parent") or "", row["label"]) for row in rows})
         first = {label for _, label in events[::2]}
         parts = [[row for row in rows if (row["label"] in first) == side] for side in (True, False)]
-        old, new = (set(clusters.values()) for clusters in recluster_each(parts))
+        old, new = (set(clusters.values()) for clusters in at_level("cluster", parts))
         print_row(name, f"{len(regained)} of {len(both)}", f"{len(old & new)} of {len(new)}")
 
 
