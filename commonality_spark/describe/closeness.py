@@ -6,10 +6,12 @@ from commonality_spark.core import ragged
 from commonality_spark.core.compiled import kernel
 from commonality_spark.core.profiles import Profiles
 from commonality_spark.core.sentences import Sentences
-from commonality_spark.describe.salience import LONGEST_HEADLINE
 
 MOST_SENTENCES = 200  # of an article, as comparing them all takes quadratic time
 KEY_SENTENCES = 3
+# So small a cluster quotes only the article with its best sentence, as each must be split again.
+FEW_ARTICLES = 4
+LONGEST_HEADLINE = 11  # terms; a longer first sentence is taken for prose
 # Equation (16) favours a bare name, and a reader wants neither that nor a table.
 FEWEST_TERMS, MOST_TERMS, LEAST_WORD_SHARE = 7, 45, 0.5
 MOST_OVERLAP = 0.6  # the share of a key sentence's terms that an earlier one may have had
@@ -30,9 +32,12 @@ def sentence_similarities(
     """
     copies = np.where(profiles.first == profiles.second, 1.0, 2.0)
     return _similarities(
-        *(sentences.article_starts[cluster_starts], sentences.sentence_starts, sentences.terms),
+        sentences.article_starts[cluster_starts],
+        sentences.sentence_starts,
+        sentences.terms,
         ragged.starts_of(np.bincount(profiles.cluster, minlength=profiles.count)),
-        *(profiles.first, profiles.second),
+        profiles.first,
+        profiles.second,
         copies * profiles.weight / profiles.norms()[profiles.cluster],
         1 + max(sentences.terms.max(initial=0), profiles.second.max(initial=0)),
         first_term,
@@ -57,7 +62,8 @@ def key_sentences(
     has_prose = ragged.sums(starts, prose & (similarity > 0)) > 0
     allowed = (prose & (similarity > 0)) | (~has_prose[ragged.owners(starts)] & (lengths > 0))
     return _unrepeated(
-        starts,
+        cluster_starts,
+        sentences.article_starts,
         sentences.sentence_starts,
         sentences.terms,
         np.where(allowed, similarity, -1.0),
@@ -152,6 +158,7 @@ def _similarities(
 @kernel
 def _unrepeated(
     cluster_starts: np.ndarray,
+    article_starts: np.ndarray,
     starts: np.ndarray,
     terms: np.ndarray,
     score: np.ndarray,
@@ -160,7 +167,13 @@ def _unrepeated(
     chosen = np.full((len(cluster_starts) - 1, KEY_SENTENCES), -1, np.int64)
     said_in = np.full(term_count, -1, np.int32)
     for cluster in range(len(chosen)):
-        low, high = cluster_starts[cluster], cluster_starts[cluster + 1]
+        first, last = cluster_starts[cluster], cluster_starts[cluster + 1]
+        low, high = article_starts[first], article_starts[last]
+        if last - first <= FEW_ARTICLES and high > low:
+            best = low + np.argmax(score[low:high])
+            while article_starts[first + 1] <= best:
+                first += 1
+            low, high = article_starts[first], article_starts[first + 1]
         found = 0
         for _ in range(min(high - low, MOST_SENTENCES)):
             best = low + np.argmax(score[low:high])

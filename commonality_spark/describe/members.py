@@ -1,13 +1,13 @@
-"""What the placement alone says of each cluster: its members, best first, and their dates."""
+"""What the placement alone says of each group: its members, best first, and their dates."""
 
 from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from commonality_spark.clustering.result import NO_ARTICLE, Clustering
 from commonality_spark.core import ragged
-from commonality_spark.core.placement import NO_CLUSTER, NO_DAY
+from commonality_spark.core.placement import NO_DAY
 from commonality_spark.describe.schema import PERIOD
 
 MOST_PERIODS = 32
@@ -15,43 +15,48 @@ MOST_PERIODS = 32
 
 @dataclass(frozen=True)
 class Members:
-    """Some articles of each cluster, by cluster and then by falling score."""
+    """Some articles of each group, by group and then by falling score."""
 
     article: np.ndarray
-    cluster: np.ndarray
+    group: np.ndarray
 
     @staticmethod
-    def distinct(clustering: Clustering) -> "Members":
-        """All but the copies."""
-        cluster, score = clustering.placement.cluster, clustering.placement.score
-        article = np.flatnonzero((cluster != NO_CLUSTER) & (clustering.duplicate_of == NO_ARTICLE))
-        article = article[np.lexsort((-score[article], cluster[article]))]
-        return Members(article.astype(np.int32), cluster[article])
+    def ranked(article: np.ndarray, group: np.ndarray, score: np.ndarray) -> "Members":
+        order = np.lexsort((-score, group))
+        return Members(article[order].astype(np.int32), group[order].astype(np.int32))
+
+    def sizes(self, count: int) -> np.ndarray:
+        return np.bincount(self.group, minlength=count)
 
     def best(self, count: int) -> "Members":
-        return self._where(ragged.ranks(self.cluster) < count)
+        return self.where(ragged.ranks(self.group) < count)
 
     def spread(self, count: int) -> "Members":
         """The best and others at even steps down the ranking, so typical and not only central."""
-        size = np.bincount(self.cluster)[self.cluster]
-        return self._where(ragged.ranks(self.cluster) * count % size < count)
+        size = np.bincount(self.group)[self.group]
+        return self.where(ragged.ranks(self.group) * count % size < count)
 
-    def _where(self, kept: np.ndarray) -> "Members":
-        return Members(self.article[kept], self.cluster[kept])
+    def where(self, kept: np.ndarray) -> "Members":
+        return Members(self.article[kept], self.group[kept])
+
+    def distinct_values(self, values: np.ndarray, count: int) -> np.ndarray:
+        """How many different `values`, which are int32 by article number, each group has."""
+        cells = np.sort(self.group.astype(np.int64) << 32 | values[self.article].view(np.uint32))
+        return np.bincount(cells[ragged.ranks(cells) == 0] >> 32, minlength=count)
 
 
-def date_columns(cluster: np.ndarray, days: np.ndarray, count: int) -> dict[str, pa.Array]:
-    """The first and last dates and the timeline, given every article's cluster and day."""
-    dated = (cluster != NO_CLUSTER) & (days != NO_DAY)
-    cluster, days = cluster[dated].astype(np.int64), days[dated]
-    undated = np.bincount(cluster, minlength=count) == 0
+def date_columns(members: Members, days: np.ndarray, count: int) -> dict[str, pa.Array]:
+    """The first and last dates and the timeline. `days` is by article number."""
+    dated = members.where(days[members.article] != NO_DAY)
+    group, days = dated.group.astype(np.int64), days[dated.article]
+    undated = np.bincount(group, minlength=count) == 0
     first = np.where(undated, 0, days.max(initial=0)).astype(np.int32)
     last = np.where(undated, 0, days.min(initial=0)).astype(np.int32)
-    np.minimum.at(first, cluster, days)
-    np.maximum.at(last, cluster, days)
+    np.minimum.at(first, group, days)
+    np.maximum.at(last, group, days)
     step = (last - first) // MOST_PERIODS + 1
     cells, articles = np.unique(
-        cluster * MOST_PERIODS + (days - first[cluster]) // step[cluster], return_counts=True
+        group * MOST_PERIODS + (days - first[group]) // step[group], return_counts=True
     )
     owner, period = np.divmod(cells, MOST_PERIODS)
     dates = (first[owner] + period * step[owner]).astype(np.int32)
@@ -70,3 +75,9 @@ def lists(owner: np.ndarray, values: pa.Array, count: int) -> pa.ListArray:
     """`values`, which are in the order of their `owner`, as one list an owner."""
     starts = ragged.starts_of(np.bincount(owner, minlength=count))
     return pa.ListArray.from_arrays(starts.astype(np.int32), values)
+
+
+def rows_of(articles: pa.Table, numbers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Which of some article numbers a block holds, and in which rows."""
+    rows = pc.index_in(numbers, value_set=articles["number"]).fill_null(-1).to_numpy()
+    return np.flatnonzero(rows >= 0), rows[rows >= 0]

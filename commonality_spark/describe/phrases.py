@@ -1,148 +1,149 @@
-"""The phrases of a name. Each grows from a salient word, by the neighbours it usually has."""
+"""Naming a story by whole phrases of its salient terms.
 
-from dataclasses import dataclass
-from typing import NamedTuple
+There is no tagger, so a noun phrase is known by its boundaries: like a keyword in RAKE (Rose et
+al. 2010), it often stands between stop words or punctuation, where a fragment does not.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 
 import numpy as np
+import regex
 
-from commonality_spark.core.compiled import kernel
-from commonality_spark.core.sentences import Sentences
-from commonality_spark.describe.salience import OPENING, Groups, Salience
-from commonality_spark.describe.traits import TermTraits
+from commonality_spark.describe.alignment import Aligned
+from commonality_spark.describe.wording import capitalised, is_in_capitals
 
-PHRASES, ENOUGH_WORDS = 3, 5
-LONGEST_PHRASE, LONGEST_NAME = 3, 6  # in terms; only a proper name may have the greater length
-WEAKEST_SEED = 0.25  # of the strongest; less while the name has under three words
-LEAST_BOND = 0.4  # the share of a phrase's articles in which a neighbour must stand beside it
-FIRM_BOND, FIRM_USES = 0.7, 5  # enough to make a common word part of a name
-HEADLINE_VOTE = 0.7  # headlines drop words, so sentences decide what a name's parts are
+Terms = tuple[int, ...]
+
+LONGEST_PHRASE = 4  # terms
+# A phrase's uses with a boundary at both ends: the fewest, and their least share of all its uses.
+LEAST_WHOLE, LEAST_WHOLE_SHARE = 2, 0.15
+LEAST_GOVERNED = 0.3  # the share of those after a stop word; a clause opens its headline instead
+MOST_ALIKE = 0.6  # and the share of those after the very same words
+SUBJECT_SHARE, SUBJECT_VERBS = 0.25, 4  # a subject opens many headlines, before various words
+SUPPORT_POWER = 0.1
+WORD_COST = 0.05  # a share of the headlines, so that "Corp" and "billionaire" are left off
+LEAST_TOGETHER = 0.3  # the share of headlines with both of two names; synonyms are in none
+PHRASE_OVER_NAMES = 0.7  # one phrase reads better, unless it weighs under this share of two names
+# A name must weigh a share of the commonest terms. It falls with the number of headlines, since
+# one of them seldom speaks for a long story.
+KEY_TERMS, SIZES, LEAST_COVERAGE = 3, (50, 300), (0.65, 0.45)
+_JOINTS = frozenset(("", " ", "-", "‐", "・", "·", "=", "＝", " & ", "'s ", "’s "))
+_PARTICLE = re.compile(r" [a-z]{2} ")  # between capitals, as in "Bank of England"
+_STOP_WORD = re.compile(r"""[^\W\d] ?(?=["'“‘「]?$)""")  # its last letter, at the end of a gap
+_IDEOGRAPH = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}]")
+
+
+@dataclass
+class _Uses:
+    count: int = 0
+    whole: list[str] = field(default_factory=list)  # as written, with a boundary at both ends
+    governed: list[str] = field(default_factory=list)  # what precedes those after a stop word
+    opening: list[str] = field(default_factory=list)  # as written, before a headline's next word
+    next_terms: set[int] = field(default_factory=set)
+
+    def stands_whole(self, is_name: bool) -> bool:
+        often = len(self.whole) >= max(LEAST_WHOLE, LEAST_WHOLE_SHARE * self.count)
+        if not often or not (is_name or len(self.governed) >= LEAST_GOVERNED * len(self.whole)):
+            return False
+        # "Stars" is only the end of a phrase if it mostly follows "Dancing with the".
+        alike = max(Counter(self.governed).values(), default=0)
+        return alike <= max(LEAST_WHOLE, MOST_ALIKE * len(self.whole))
+
+    def is_subject(self, headlines: int) -> bool:
+        various = len(self.next_terms) >= max(SUBJECT_VERBS, len(self.opening) ** 0.5)
+        return various and len(self.opening) >= SUBJECT_SHARE * headlines
 
 
 @dataclass(frozen=True)
-class Phrases:
-    """A row a group."""
-
-    start: np.ndarray  # where among the articles' terms a use of each phrase is, or -1
-    length: np.ndarray
-    seed: np.ndarray  # the offset of the word it grew from
-
-
-class _Text(NamedTuple):
-    """The sample as the kernels see it; they can take a tuple, but no dataclass."""
-
-    starts: np.ndarray  # an article: where its terms start
-    headline_ends: np.ndarray  # an article
-    weight: np.ndarray  # an article
-    terms: np.ndarray
-    opens: np.ndarray  # a position: a sentence starts here
-    specific: np.ndarray  # a position
-    is_name: np.ndarray  # a term
-    can_join: np.ndarray  # a term
-    family: np.ndarray  # a term
+class _Phrase:
+    terms: Terms
+    written: str
+    support: int
+    is_name: bool
 
 
-def choose_phrases(
-    articles: Sentences, groups: Groups, salience: Salience, traits: TermTraits
-) -> Phrases:
-    opens = np.zeros(len(articles.terms) + 1, bool)
-    opens[articles.sentence_starts] = True
-    second = np.minimum(articles.article_starts[:-1] + 1, articles.article_starts[1:])
-    text = _Text(
-        *(articles.article_term_starts, articles.sentence_starts[second], groups.weight),
-        *(articles.terms, opens, salience.specific),
-        *(traits.is_name, traits.can_join, traits.family),
+def phrase_name(headlines: list[Aligned], salient: set[int], is_name: np.ndarray) -> str:
+    """A phrase, or two names that headlines use together; nothing if neither says enough."""
+    held = [salient.intersection(headline.terms) for headline in headlines]
+    counts = Counter(term for terms in held for term in terms)
+
+    def weight(terms: Terms) -> float:
+        return sum(counts[term] / len(headlines) - WORD_COST for term in terms)
+
+    def go_together(one: Terms, other: Terms) -> bool:
+        both = sum(not (terms.isdisjoint(one) or terms.isdisjoint(other)) for terms in held)
+        return set(one).isdisjoint(other) and both >= LEAST_TOGETHER * len(headlines)
+
+    phrases = _noun_phrases(headlines, salient, is_name)
+    ranked = sorted(phrases, key=lambda each: -weight(each.terms) * each.support**SUPPORT_POWER)
+    # One word, such as "Japan", says too little.
+    options = [[phrase] for phrase in ranked if len(phrase.terms) > 1][:1]
+    names = [phrase for phrase in ranked if phrase.is_name]
+    options += [[names[0], each] for each in names if go_together(names[0].terms, each.terms)][:1]
+    commonest = tuple(term for term, _ in counts.most_common(KEY_TERMS))
+    needed = weight(commonest) * np.interp(len(headlines), SIZES, LEAST_COVERAGE)
+    weights = [sum(weight(phrase.terms) for phrase in option) for option in options]
+    for option, total in zip(options, weights, strict=True):
+        if total >= max(needed, PHRASE_OVER_NAMES * max(weights)) > 0:
+            comma = "、" if _IDEOGRAPH.search(option[0].written) else ", "
+            return capitalised(comma.join(phrase.written for phrase in option))
+    return ""
+
+
+def _noun_phrases(
+    headlines: list[Aligned], salient: set[int], is_name: np.ndarray
+) -> Iterator[_Phrase]:
+    for terms, uses in _uses(headlines, salient).items():
+        named = all(is_name[term] for term in terms)
+        if uses.stands_whole(named):
+            spellings = Counter(uses.whole)
+        elif len(terms) > 1 and uses.is_subject(len(headlines)):
+            spellings = Counter(uses.opening)
+        else:
+            continue
+        if len(set(terms)) == len(terms):
+            written = max(spellings, key=lambda text: (not is_in_capitals(text), spellings[text]))
+            yield _Phrase(terms, written, spellings.total(), named)
+
+
+def _uses(headlines: list[Aligned], salient: set[int]) -> dict[Terms, _Uses]:
+    uses: dict[Terms, _Uses] = defaultdict(_Uses)
+    for headline in headlines:
+        words, gaps = headline.words, headline.gaps
+        joined = [False, *map(_is_joint, words, gaps[1:], words[1:]), False]
+        for start, end in _spans(headline.terms, joined, salient):
+            found = uses[tuple(headline.terms[start:end])]
+            found.count += 1
+            if joined[start] or (joined[end] and start > 0):
+                continue
+            written = words[start] + "".join(gaps[at] + words[at] for at in range(start + 1, end))
+            if joined[end]:
+                found.opening.append(written)
+                found.next_terms.add(headline.terms[end])
+            else:
+                found.whole.append(written)
+                if before := _STOP_WORD.search(gaps[start]):
+                    previous = "".join(words[start - 1 : start]) if before[0][-1] == " " else ""
+                    found.governed.append((previous + before[0]).lower())
+    return uses
+
+
+def _spans(terms: list[int], joined: list[bool], salient: set[int]) -> Iterator[tuple[int, int]]:
+    """Every run of salient words; `joined` says whether each word continues from the last."""
+    start = 0
+    for at, term in enumerate(terms):
+        if term not in salient:
+            start = at + 1
+            continue
+        start = start if joined[at] else at
+        for first in range(max(start, at + 1 - LONGEST_PHRASE), at + 1):
+            yield first, at + 1
+
+
+def _is_joint(before: str, gap: str, after: str) -> bool:
+    return gap in _JOINTS or (
+        before[0].isupper() and after[0].isupper() and bool(_PARTICLE.fullmatch(gap))
     )
-    return Phrases(*_choose(groups.starts, salience.terms.astype(np.int64), salience.weights, text))
-
-
-@kernel
-def _choose(
-    group_starts: np.ndarray, salient: np.ndarray, salience: np.ndarray, text: _Text
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    start = np.full((len(salient), PHRASES), -1, np.int64)
-    length, seed = np.zeros_like(start), np.zeros_like(start)
-    used_by = np.full(len(text.family), -1, np.int64)  # a family: the last group to use it
-    votes = np.zeros(len(text.family))
-    for group in range(len(salient)):
-        found = words = 0
-        for rank in range(salient.shape[1]):
-            term = salient[group, rank]
-            weakest = salience[group, 0] * WEAKEST_SEED * min(words / 3, 1.0) ** 2
-            weak = salience[group, rank] < weakest
-            if term < 0 or weak or found == PHRASES or words >= ENOUGH_WORDS:
-                break
-            if used_by[text.family[term]] == group:
-                continue
-            uses = _uses(term, group_starts[group], group_starts[group + 1], text)
-            if found and not text.specific[uses[0, 0]]:
-                continue
-            size = 0
-            while term >= 0:
-                used_by[text.family[term]] = group
-                size += 1
-                term, step = _neighbour(uses, size, text, used_by, group, votes)
-                if term >= 0:
-                    uses = _extended(uses, step, term, text)
-                    seed[group, found] += step < 0
-            start[group, found], length[group, found] = uses[0, 0], size
-            found, words = found + 1, words + size
-    return start, length, seed
-
-
-@kernel
-def _uses(term: int, low: int, high: int, text: _Text) -> np.ndarray:
-    """Rows of (position, article). An article's last use is first: it is in plain prose."""
-    uses = np.empty(((high - low) * OPENING, 2), np.int64)
-    count = 0
-    for article in range(low, high):
-        start = text.starts[article]
-        for at in range(min(start + OPENING, text.starts[article + 1]) - 1, start - 1, -1):
-            if text.terms[at] == term:
-                uses[count, 0], uses[count, 1] = at, article
-                count += 1
-    return uses[:count]
-
-
-@kernel
-def _neighbour(
-    uses: np.ndarray, size: int, text: _Text, used_by: np.ndarray, group: int, votes: np.ndarray
-) -> tuple[int, int]:
-    """The term to add to a phrase, or -1, and its step from the start. `votes` is left zero."""
-    support = 0.0
-    for i in range(len(uses)):
-        support += text.weight[uses[i, 1]] * (i == 0 or uses[i, 1] != uses[i - 1, 1])
-    best, best_step, most = -1, 0, 0.0
-    for step in (size, -1):
-        edge, voter, voted = text.terms[uses[0, 0] + max(step - 1, 0)], -1, -1
-        for i in range(len(uses)):
-            at, article = uses[i, 0] + step, uses[i, 1]
-            if text.opens[at + (step < 0)] or not text.specific[at]:
-                continue
-            term = text.terms[at]
-            free = text.can_join[term] and used_by[text.family[term]] != group
-            if not free or (article == voter and term == voted):
-                continue
-            voter, voted, repeated = article, term, votes[term] > 0
-            say = HEADLINE_VOTE if at < text.headline_ends[article] else 1.0
-            votes[term] += say * text.weight[article]
-            bond, one_name = votes[term] / support, text.is_name[term] and text.is_name[edge]
-            if text.is_name[term] or text.is_name[edge]:  # as in "Finance Minister"
-                one_name = one_name or (bond >= FIRM_BOND and len(uses) >= FIRM_USES and step < 0)
-            fits = size < LONGEST_NAME if one_name else repeated and size < LONGEST_PHRASE
-            if fits and bond >= LEAST_BOND and bond + one_name > most:
-                best, best_step, most = term, step, bond + one_name
-        for i in range(len(uses)):
-            votes[text.terms[min(uses[i, 0] + step, len(text.terms) - 1)]] = 0
-    return best, best_step
-
-
-@kernel
-def _extended(uses: np.ndarray, step: int, term: int, text: _Text) -> np.ndarray:
-    """The uses that have `term` at `step` from their start."""
-    kept = 0
-    for i in range(len(uses)):
-        at = uses[i, 0] + step
-        if not text.opens[at + (step < 0)] and text.terms[at] == term:
-            uses[kept, 0], uses[kept, 1] = min(at, uses[i, 0]), uses[i, 1]
-            kept += 1
-    return uses[:kept]

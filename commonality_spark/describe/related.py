@@ -6,6 +6,7 @@ from scipy import sparse
 from commonality_spark.core import ragged
 
 RELATED = 5
+TERMS = 10  # of a cluster's salient ones, the heaviest
 LEAST_COSINE = 0.2
 CLUSTERS_A_TERM = 16  # only these can be found through it, which keeps the cost linear
 
@@ -15,6 +16,7 @@ def related_clusters(terms: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray
 
     The arguments have a row a cluster, of its salient terms (padded with -1) and their weights.
     """
+    terms, weights = terms[:, :TERMS], weights[:, :TERMS]
     cluster, term = np.nonzero(terms >= 0)[0], terms[terms >= 0]
     weight = weights[terms >= 0] / np.linalg.norm(weights, axis=1)[cluster]
     shape = len(terms), term.max(initial=0) + 1

@@ -40,7 +40,9 @@ def specifics_of(
     return Specifics(terms, pairs)
 
 
-def telling(profiles: Profiles, traits: TermTraits, size: np.ndarray, total: int) -> np.ndarray:
+def displayable_terms(
+    profiles: Profiles, traits: TermTraits, size: np.ndarray, total: int
+) -> np.ndarray:
     """For both terms of each entry: it is no number, nor a word like "said" that is everywhere."""
     most = (size + np.maximum(COMMON * (total - size), FEW))[profiles.cluster]
     both = profiles.first, profiles.second

@@ -1,68 +1,14 @@
-import json
 from collections import Counter
 from datetime import date, timedelta
-from itertools import combinations
-from pathlib import Path
 
 import numpy as np
 import pytest
 
-from benchmarks.corpora import article_table, index_table
-from benchmarks.inline import InlineEngine
-from commonality_spark.clustering.result import NO_ARTICLE, Clustering
-from commonality_spark.core.placement import Placement
-from commonality_spark.core.placer import Placer
-from commonality_spark.core.preparation import Preparation
-from commonality_spark.core.profiles import Profiles
 from commonality_spark.describe.members import Members
-from commonality_spark.describe.table import describe_clusters
-from commonality_spark.text.analyser import Analyser
+from commonality_spark.describe.schema import STORY_SCHEMA
+from tests.describe.by_hand import EVENTS, NEWS, described, levels
 
-SAMPLE = Path(__file__).parents[2] / "examples" / "news.jsonl"
-NEWS = [json.loads(line) for line in SAMPLE.read_text(encoding="utf-8").splitlines()]
-EVENTS = sorted({row["label"] for row in NEWS if not row["label"].startswith("one-off")})
 FOOTER = "Read more about Storm Odile, the River Tarn flood and Millbrook evacuated on our site."
-
-
-def described(
-    rows, events=EVENTS, engine=None, blocks=1, language="en", parents=None, footer=False
-):
-    """Rows by event, for clusters that are the labels, so that no method's tuning matters."""
-    engine, analyser, table = engine or InlineEngine(), Analyser(language), article_table(rows)
-    index = index_table(engine, table, blocks, analyser)
-    whole = index_table(InlineEngine(), table, 1, analyser).blocks.collect()[0]
-    labels = table["label"].to_pylist()
-    cluster = np.array([events.index(x) if x in events else -1 for x in labels], np.int32)
-    none = np.empty(0, np.int32)
-    placement = Placement(cluster, np.ones(len(rows)), none, none, none, none)
-    hashes, uses = np.unique(whole.hashes, return_counts=True)
-    preparation = Preparation(boilerplate=hashes[(uses > 10) & footer])
-    profiles = shared_pairs(whole.sentences, cluster, len(events))
-    placer = Placer(preparation, profiles, *np.zeros((2, len(events))))
-    parents = np.arange(len(events)) if parents is None else np.array(parents)
-    clustering = Clustering(placer, placement, np.full(len(rows), NO_ARTICLE), parents)
-    parts = [table.take(np.arange(first, len(table), blocks)) for first in range(blocks)]
-    ids = 100 + np.arange(len(events))
-    found = describe_clusters(
-        engine, engine.distribute(parts), index, clustering, analyser, ids, parents + 1
-    )
-    return dict(zip(events, found.to_pylist(), strict=True))
-
-
-def shared_pairs(sentences, cluster, count):
-    held = Counter()
-    for article, owner in enumerate(cluster):
-        sets = sentences.take(np.array([article])).as_sets()
-        terms = np.split(sets.terms, sets.sentence_starts[1:-1])
-        held.update({(*pair, owner) for each in terms for pair in combinations(each, 2)})
-    entries = [(*key, n) for key, n in sorted(held.items()) if n > 1 and key[2] >= 0]
-    first, second, owner, members = np.array(entries, np.int32).reshape(-1, 4).T.copy()
-    return Profiles(count, first, second, owner, members.astype(np.float32), members, members)
-
-
-def with_background(*articles):
-    rows = [{"id": f"a{n}", "label": "it"} | article for n, article in enumerate(articles)]
-    return rows + NEWS
 
 
 @pytest.fixture(scope="module")
@@ -81,16 +27,14 @@ def test_a_row_agrees_with_its_articles(sample, event):
     assert (row["size"], row["first_date"], row["last_date"]) == (len(dates), dates[0], dates[-1])
     assert row["sources"] == len({each["source"] for each in members.values()})
     assert {each["date"]: each["articles"] for each in row["timeline"]} == periods
-    assert all(phrase.lower() in prose.lower() for phrase in row["name"].split(", "))
+    assert row["name"] in {each["title"] for each in members.values()}
     assert row["key_sentences"] and all(sentence in prose for sentence in row["key_sentences"])
     headlines = [members[each]["title"] for each in row["representative_ids"]]
     assert [each["headline"] for each in row["representatives"]] == headlines
     assert len(set(headlines)) == len(headlines) >= 3
 
 
-def test_names_and_pairs_read_in_their_natural_order(sample):
-    assert "Storm Odile" in sample["storm-odile"]["name"]
-    assert "Northern Petrel" in sample["ferry-fire"]["name"]
+def test_pairs_read_in_their_natural_order(sample):
     assert ["Halden", "Bank"] in sample["bank-breach"]["pairs"]
     assert "hackers" in sample["bank-breach"]["terms"]
 
@@ -110,79 +54,53 @@ def test_boilerplate_is_never_quoted():
     assert FOOTER not in " ".join(described(rows, footer=True)["storm-odile"]["key_sentences"])
 
 
-def test_a_parent_is_named_for_what_its_children_share():
-    halves = [
-        row | {"label": f"flood-{row['date'] > '2024-03-08'}"} if "Odile" in row["text"] else row
-        for row in NEWS
+def two_levels(**options):
+    """The flood as two events and a loose article, the cup as one, and the fire with no event."""
+    flood = sorted((row for row in NEWS if row["label"] == "storm-odile"), key=lambda r: r["date"])
+    events = ["early"] * 4 + ["late"] * (len(flood) - 5) + [None]
+    rows = [row | {"label": e, "story": "flood"} for row, e in zip(flood, events, strict=True)]
+    rows += [row | {"story": row["label"]} for row in NEWS if row not in flood]
+    return levels(rows, ["late", "cup-run", "early"], ["ferry-fire", "flood", "cup-run"], **options)
+
+
+def test_a_story_has_its_events_in_date_order_and_its_loose_articles():
+    found = two_levels()
+    (late, cup, early), stories = found.clusters.to_pylist(), found.stories.to_pylist()
+    sizes = Counter(row["label"] for row in NEWS)
+
+    assert [(row["story"], row["events"], row["size"]) for row in stories] == [
+        (200, [], sizes["ferry-fire"]),
+        (201, [102, 100], sizes["storm-odile"]),
+        (202, [101], sizes["cup-run"]),
     ]
-    found = described(halves, ["flood-True", "cup-run", "flood-False"], parents=[1, 0, 1], blocks=2)
-
-    assert found["flood-True"]["parent_name"] == found["flood-False"]["parent_name"]
-    assert "Storm Odile" in found["flood-True"]["parent_name"]
-    assert found["cup-run"]["parent_name"] == found["cup-run"]["name"]
-    assert [row["related"] for row in found.values()] == [[102], [], [100]]
-
-
-@pytest.mark.parametrize(
-    ("title", "name"),
-    [
-        ("ZENTRA <ZTR> BUYS A BREWERY IN FRANCE", "Zentra buys a brewery in France"),
-        ("Zentra buys a brewery in France - Daily Bugle", "Zentra buys a brewery in France"),
-        ("Drinks | Zentra buys a brewery in France|beer", "Zentra buys a brewery in France"),
-        ("[VIDEO] Zentra buys a brewery in France.", "Zentra buys a brewery in France"),
-        ("eZentra buys a brewery in France", "eZentra buys a brewery in France"),
-    ],
-)
-def test_a_headline_that_all_bear_out_is_the_name(title, name):
-    text = "Drinks group Zentra buys a brewery in France for ten million francs, it said."
-    rows = with_background({"title": title, "text": text}, {"title": title, "text": text})
-    assert described(rows, ["it"])["it"]["name"] == name
+    assert late["size"] + early["size"] + 1 == stories[1]["size"]
+    for event, story in (late, stories[1]), (cup, stories[2]), (early, stories[1]):
+        assert (event["parent"], event["parent_name"]) == (story["story"], story["name"])
+    assert [row["related"] for row in (late, cup, early)] == [[102], [], [100]]
+    assert [row["related"] for row in stories] == [[], [], []]
 
 
-def test_phrases_leave_out_numbers_dates_and_twin_words():
-    stories = ["lifted rates", "chose a governor", "sold gold", "printed banknotes", "was hacked"]
-    filler = [" ".join(f"{letter}x{other}" for other in "abcdefghijkl") for letter in "abcde"]
-    rows = with_background(
-        *(
-            {"text": f"On Friday, 1987, the Bank of Zorvia {story}, Zorvian {words} say."}
-            for story, words in zip(stories, filler, strict=True)
-        )
-    )
-    assert described(rows, ["it"])["it"]["name"] == "Bank of Zorvia"
+def test_a_story_is_described_as_a_cluster_of_the_same_articles_would_be(sample):
+    shared = set(STORY_SCHEMA.names) - {"story", "events", "related"}
+    stories = two_levels().stories.to_pylist()
+    for story, label in zip(stories, ["ferry-fire", "storm-odile", "cup-run"], strict=True):
+        assert {key: story[key] for key in shared} == {key: sample[label][key] for key in shared}
 
 
-@pytest.mark.parametrize(
-    ("subject", "name"),
-    [
-        ("Zorvia Motor Works <ZMW>", "Zorvia Motor Works"),
-        ("Zorvia Motor Works (ZMW)", "Zorvia Motor Works"),
-        ("<Zorvia Motors>", "Zorvia Motors"),
-    ],
-)
-def test_brackets_stay_out_of_phrases(subject, name):
-    filler = [" ".join(f"{letter}x{other}" for other in "abcdefghijkl") for letter in "abcde"]
-    rows = with_background(
-        *({"title": words, "text": f"As {words[:3]} of {subject} {words}."} for words in filler)
-    )
-    assert described(rows, ["it"])["it"]["name"] == name
+def test_both_levels_are_the_same_on_spark_and_in_other_partitions(engine):
+    assert two_levels(engine=engine, blocks=2) == two_levels(blocks=7) == two_levels()
 
 
-def test_japanese_names_are_written_without_spaces():
-    pytest.importorskip("sudachipy")
-    texts = [
-        "北浜空港で旅客機が滑走路を外れ、乗客三人が軽いけがをした。警察は操縦士から話を聞いている。",
-        "国の調査官は朝から北浜空港に入り、破損した車輪や照明設備を詳しく調べ、記録装置を回収した。",
-        "閉鎖が続いていた北浜空港は夕方に再開し、足止めされた観光客や会社員が窓口に長い列を作った。",
-    ]
-    rows = [{"id": str(n), "label": "it", "text": text} for n, text in enumerate(texts)]
-    assert described(rows, ["it"], language="ja")["it"]["name"].startswith("北浜空港")
+def test_given_names_are_also_those_of_the_clusters_own_stories():
+    found = levels(NEWS, EVENTS, names=EVENTS)
+    assert found.clusters["name"].to_pylist() == found.stories["name"].to_pylist() == EVENTS
+    assert found.clusters["parent_name"].to_pylist() == EVENTS
 
 
-def test_an_acronym_does_not_make_a_japanese_headline_capitals():
-    pytest.importorskip("sudachipy")
-    title = "週末はPCを点検して快適に使おう"
-    rows = [{"id": id, "label": "it", "title": title, "text": "PCを使う。"} for id in "ab"]
-    assert described(rows, ["it"], language="ja")["it"]["name"] == title
+@pytest.mark.parametrize("stories", [[], ["cup-run"]])
+def test_there_may_be_no_clusters(stories):
+    found = levels([row | {"story": row["label"]} for row in NEWS], [], stories)
+    assert (len(found.clusters), found.stories["events"].to_pylist()) == (0, [[]] * len(stories))
 
 
 def test_given_terms_are_shown_as_given():
