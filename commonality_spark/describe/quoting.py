@@ -59,7 +59,8 @@ def _quote(
 
     @cache
     def title_of(row: int) -> str:
-        return analyser.cleaned(titles[row], None)[0]
+        # A tag such as "report" leaves its colon behind.
+        return analyser.cleaned(titles[row], None)[0].rstrip(":：")
 
     @cache
     def headline_of(row: int) -> str:

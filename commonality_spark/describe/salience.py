@@ -15,7 +15,8 @@ SALIENT = 16
 MOST_LIFT = 200.0  # past this, a rarer term is no more telling
 NUMBER_WEIGHT = 0.5
 COVERAGE_POWER = 0.6  # or the names in a headline would count for all, and its verb for nothing
-LEAST_AGREEMENT = 0.1  # so that members with nothing in common still have a best headline
+# Added to two shares, so that members with nothing in common still have a best headline.
+LEAST_AGREEMENT, LEAST_SUBJECT = 0.1, 0.2
 
 
 @dataclass(frozen=True)
@@ -124,7 +125,9 @@ def _centrality(
             covered += score[term] ** COVERAGE_POWER
             agreement += (holders[term] - 1) / max(members - 1, 1) / len(sentence)
             restated += _holds(rest, term) / len(sentence)
-    return covered * np.sqrt(LEAST_AGREEMENT + agreement) * (1 + restated)
+    subject = holders[sentence[0]] / members  # a reaction opens with someone whom few mention
+    shared = (LEAST_AGREEMENT + agreement) * (LEAST_SUBJECT + subject)
+    return covered * np.sqrt(shared) * (1 + restated)
 
 
 @kernel

@@ -45,6 +45,11 @@ def test_an_event_takes_the_report_and_not_what_surrounds_it(other):
     assert event_name(*({"title": title, "text": LEAD} for title in titles)) == REPORT
 
 
+def test_a_headline_that_opens_with_a_bystander_loses():
+    titles = ["Hobbs backs Zentra buying Orla brewery", "Zentra buying Orla brewery from Finch"]
+    assert event_name(*({"title": title, "text": LEAD} for title in titles)) == titles[1]
+
+
 def test_a_headline_of_the_busiest_day_is_preferred():
     early = {"title": "Zentra buying Orla brewery for ten million francs", "date": "2024-03-01"}
     day = [{"title": title, "date": "2024-03-02"} for title in (REPORT, "Last orders", "Cheers")]
@@ -82,6 +87,7 @@ def test_a_long_lead_ends_with_a_clause():
         ("Zentra buys a brewery in France - Daily Bugle", "Zentra buys a brewery in France"),
         ("Drinks | Zentra buys a brewery in France|beer", "Zentra buys a brewery in France"),
         ("[VIDEO] Zentra buys a brewery in France.", "Zentra buys a brewery in France"),
+        ("Zentra buys a brewery in France:", "Zentra buys a brewery in France"),
         ("eZentra buys a brewery in France", "eZentra buys a brewery in France"),
     ],
 )
