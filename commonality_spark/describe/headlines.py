@@ -6,6 +6,7 @@ import pyarrow.compute as pc
 
 from commonality_spark.core import ragged
 from commonality_spark.core.sentences import Sentences
+from commonality_spark.describe.members import Members
 
 # Forms that mark a sidebar, a comment or a preview, and the factor of each. They only rank a
 # group's headlines against each other, so a form that all of them have changes nothing.
@@ -23,7 +24,8 @@ _FORMS = {
 PROSE = 0.1  # the factor of a sentence that is no title
 FEWEST_TERMS, MOST_TERMS = 4, 9  # a headline outside these is marked down
 DAY_POWER = 0.25  # previews and follow-ups come on the quieter days
-LENGTH_POWER = 0.2  # the main report is longer than an alert
+LENGTH_POWER = 0.55  # the main report is longer than an alert or a reaction
+SCORE_POWER, LEAST_SCORE = 0.35, 0.001  # and closer to the profile
 
 
 def title_forms(titles: pa.ChunkedArray) -> np.ndarray:
@@ -38,7 +40,7 @@ def title_forms(titles: pa.ChunkedArray) -> np.ndarray:
 def choose_headlines(
     articles: Sentences,
     rows: np.ndarray,
-    group: np.ndarray,
+    members: Members,
     centrality: np.ndarray,
     form: np.ndarray,
     days: np.ndarray,
@@ -47,13 +49,16 @@ def choose_headlines(
 
     The other arguments have a row a member; `form` is that of its first sentence.
     """
+    group = members.group
     member, position = np.nonzero(centrality)
     sentence = articles.article_starts[rows[member]] + position
     terms = np.diff(articles.sentence_starts)[sentence]
     cells = group.astype(np.int64) << 32 | days.view(np.uint32)
     _, day, that_day = np.unique(cells, return_inverse=True, return_counts=True)
     standing = (
-        that_day[day] ** DAY_POWER * np.diff(articles.article_term_starts)[rows] ** LENGTH_POWER
+        that_day[day] ** DAY_POWER
+        * np.diff(articles.article_term_starts)[rows] ** LENGTH_POWER
+        * np.maximum(members.score, LEAST_SCORE) ** SCORE_POWER
     )
     merit = (
         centrality[member, position]

@@ -19,25 +19,28 @@ class Members:
 
     article: np.ndarray
     group: np.ndarray
+    score: np.ndarray  # float32: the similarity to the group's profile
 
     @staticmethod
     def ranked(article: np.ndarray, group: np.ndarray, score: np.ndarray) -> "Members":
         order = np.lexsort((-score, group))
-        return Members(article[order].astype(np.int32), group[order].astype(np.int32))
+        return Members(
+            article.astype(np.int32), group.astype(np.int32), score.astype(np.float32)
+        ).take(order)
 
     def sizes(self, count: int) -> np.ndarray:
         return np.bincount(self.group, minlength=count)
 
     def best(self, count: int) -> "Members":
-        return self.where(ragged.ranks(self.group) < count)
+        return self.take(ragged.ranks(self.group) < count)
 
     def spread(self, count: int) -> "Members":
         """The best and others at even steps down the ranking, so typical and not only central."""
         size = np.bincount(self.group)[self.group]
-        return self.where(ragged.ranks(self.group) * count % size < count)
+        return self.take(ragged.ranks(self.group) * count % size < count)
 
-    def where(self, kept: np.ndarray) -> "Members":
-        return Members(self.article[kept], self.group[kept])
+    def take(self, kept: np.ndarray) -> "Members":
+        return Members(self.article[kept], self.group[kept], self.score[kept])
 
     def distinct_values(self, values: np.ndarray, count: int) -> np.ndarray:
         """How many different `values`, which are int32 by article number, each group has."""
@@ -47,7 +50,7 @@ class Members:
 
 def date_columns(members: Members, days: np.ndarray, count: int) -> dict[str, pa.Array]:
     """The first and last dates and the timeline. `days` is by article number."""
-    dated = members.where(days[members.article] != NO_DAY)
+    dated = members.take(days[members.article] != NO_DAY)
     group, days = dated.group.astype(np.int64), days[dated.article]
     undated = np.bincount(group, minlength=count) == 0
     first = np.where(undated, 0, days.max(initial=0)).astype(np.int32)

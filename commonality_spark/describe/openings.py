@@ -43,7 +43,7 @@ def phrase_names(
     is_long = (groups.events >= FEWEST_EVENTS) | (days >= FEWEST_DAYS)
     if not is_long.any():
         return {}
-    sample = distinct.where(is_long[distinct.group]).spread(OPENINGS)
+    sample = distinct.take(is_long[distinct.group]).spread(OPENINGS)
     with (
         engine.share(_Plan(sample, salient)) as plan,
         engine.share(index.vocabulary) as vocabulary,

@@ -17,6 +17,7 @@ NUMBER_WEIGHT = 0.5
 COVERAGE_POWER = 0.6  # or the names in a headline would count for all, and its verb for nothing
 # Added to two shares, so that members with nothing in common still have a best headline.
 LEAST_AGREEMENT, LEAST_SUBJECT = 0.1, 0.2
+AGREEMENT_POWER, SUBJECT_POWER, RESTATEMENT_POWER = 0.8, 0.45, 0.5
 
 
 @dataclass(frozen=True)
@@ -126,8 +127,12 @@ def _centrality(
             agreement += (holders[term] - 1) / max(members - 1, 1) / len(sentence)
             restated += _holds(rest, term) / len(sentence)
     subject = holders[sentence[0]] / members  # a reaction opens with someone whom few mention
-    shared = (LEAST_AGREEMENT + agreement) * (LEAST_SUBJECT + subject)
-    return covered * np.sqrt(shared) * (1 + restated)
+    return float(
+        covered
+        * (LEAST_AGREEMENT + agreement) ** AGREEMENT_POWER
+        * (LEAST_SUBJECT + subject) ** SUBJECT_POWER
+        * (1 + restated) ** RESTATEMENT_POWER
+    )
 
 
 @kernel

@@ -103,7 +103,7 @@ def _summarise(
 ) -> Summaries:
     is_here = plan.shard == pieces[0].shard
     groups = np.flatnonzero(is_here)
-    sample = plan.sample.where(is_here[plan.sample.group])
+    sample = plan.sample.take(is_here[plan.sample.group])
     sample = replace(sample, group=np.searchsorted(groups, sample.group))
     size, archive_size = plan.size[groups], len(plan.days)
     numbers, own, position = _own_text(pieces, preparation)
@@ -119,7 +119,7 @@ def _summarise(
     title_is_own = np.append(position, 0)[own.article_starts[rows]] == 0
     form = np.where(title_is_own, plan.title_form[sample.article], PROSE)
     named, headlines = choose_headlines(
-        own, rows, sample.group, salience.centrality, form, plan.days[sample.article]
+        own, rows, sample, salience.centrality, form, plan.days[sample.article]
     )
 
     sample = sample.spread(TEXTS)

@@ -83,7 +83,7 @@ def _describe_groups(
 ) -> tuple[pa.Table, Summaries]:
     """The columns that both levels have, less `related`, with a row a group."""
     count, members, vocabulary = len(groups), groups.members, index.vocabulary
-    distinct = members.where(clustering.duplicate_of[members.article] == NO_ARTICLE)
+    distinct = members.take(clustering.duplicate_of[members.article] == NO_ARTICLE)
     best = distinct.best(REPRESENTATIVES)
 
     survey = survey_articles(articles)
@@ -94,7 +94,7 @@ def _describe_groups(
     requests = Quotes(pa.table({"number": best.article}), keys, summaries.headlines)
     quotes = quote_articles(engine, articles, requests, analyser, vocabulary)
 
-    sourced = members.where(survey.source[members.article] != NO_SOURCE)
+    sourced = members.take(survey.source[members.article] != NO_SOURCE)
     key_texts = quotes.key_sentences["text"].combine_chunks()
     columns = {
         "name": _names(summaries, quotes, phrases, vocabulary),

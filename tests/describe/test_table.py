@@ -125,7 +125,7 @@ def test_clusters_of_nothing_or_one_article_are_described():
 
 @pytest.mark.parametrize("size", [1, 19, 20, 21, 39, 1000])
 def test_the_sample_is_even_and_starts_with_the_best(size):
-    members = Members(np.arange(size), np.zeros(size, np.int32))
+    members = Members(np.arange(size), np.zeros(size, np.int32), np.ones(size))
     chosen = members.spread(20).article
     assert (chosen[0], len(chosen)) == (0, min(size, 20))
     assert np.ptp(np.diff(chosen, append=size)) <= 1
