@@ -39,7 +39,7 @@ class LevelHistory:
         return self.groups.take(pc.index_in(pa.array(ids, pa.int64()), value_set=known))
 
     def as_broader(self) -> "LevelHistory":
-        """For groups finer than these: one takes an id only with most of its articles."""
+        """For groups finer than these: one takes an id only with half of its articles."""
         field = GROUPS.field("traits")
         no_traits = pa.array([[]] * len(self.groups), field.type)
         groups = self.groups.set_column(GROUPS.get_field_index(field.name), field, no_traits)

@@ -69,7 +69,7 @@ def carry_ids(
     """Each group's earlier id, or NO_GROUP."""
     ids = np.full(len(current), NO_GROUP, np.int64)
     firm = np.maximum(overlaps.of_previous, overlaps.of_group) >= 0.5
-    firm &= overlaps.of_previous > history.least_kept
+    firm &= overlaps.of_previous >= history.least_kept
     _match(ids, overlaps.previous[firm], overlaps.group[firm])
 
     merged = overlaps.previous[overlaps.of_previous > 0.5]

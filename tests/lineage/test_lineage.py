@@ -127,7 +127,7 @@ def test_terms_alone_do_not_join_next_weeks_report(day, relation):
     assert rows[0][2] == relation
 
 
-def test_a_broader_groups_id_goes_only_with_most_of_its_articles():
+def test_a_broader_groups_id_goes_only_with_half_of_its_articles():
     history, _ = advance(NOTHING, {"flood": "abcdefg", "fire": "xyz"})
     history = replace(history, level=history.level.as_broader())
     history, _ = advance(history, {"flood": "abc", "flood dam": "de", "fire": "xy"}, "fgz")

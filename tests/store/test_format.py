@@ -58,17 +58,17 @@ def test_its_stories_keep_their_ids(commonality, store):
         assert len(before.items() & after.items()) >= 0.9 * len(before)
 
 
-def test_a_format_1_id_stays_with_an_event_only_if_most_of_its_articles_do(commonality, tmp_path):
+def test_a_format_1_id_stays_with_an_event_only_if_half_of_its_articles_do(commonality, tmp_path):
     store = shutil.copytree(FORMAT_1, tmp_path / "store")
     assert commonality("recluster", SAMPLE, "--store", store).code == 0
     before, after = (clusters_of(store / "runs" / number) for number in ("2", "3"))
     sizes = Counter(filter(None, before.values()))
     shared = Counter((before[id], after[id]) for id in before if before[id] and after[id])
 
-    kept = {(old, new) for (old, new), count in shared.items() if 2 * count > sizes[old]}
+    kept = {(old, new) for (old, new), count in shared.items() if 2 * count >= sizes[old]}
 
-    assert kept and all(old == new for old, new in kept)
-    assert sizes.keys() & set(after.values()) == {old for old, _ in kept}
+    carried = sizes.keys() & set(after.values())
+    assert carried == {old for old, _ in kept} == {old for old, new in kept if old == new} != set()
 
 
 def test_at_granularity_minus_1_format_1_clusters_carry_on_as_they_were(commonality, tmp_path):
