@@ -15,14 +15,14 @@ pytestmark = pytest.mark.slow
 
 
 def clustered(engine, rows):
-    """Each row's cluster, or a negative number."""
+    """Each row's story, or a negative number."""
     archive = archive_of(engine, rows)
-    clusters = find_clusters(engine, archive, Settings()).clustering.placement.cluster
+    clusters = find_clusters(engine, archive, Settings()).clustering.placement.story
     by_id = dict(zip(archive.ids.to_pylist(), clusters.tolist(), strict=True))
     return [by_id[row["id"]] for row in rows]
 
 
-def test_chinese_events_are_found_with_default_settings(corpus, inline_engine):
+def test_chinese_stories_are_found_with_default_settings(corpus, inline_engine):
     corpus("zh_eventmonitor")
     rows = read_rows("zh_eventmonitor")
     scores = score_clusters([row["label"] for row in rows], clustered(inline_engine, rows))
