@@ -8,6 +8,7 @@ from commonality_spark.store.reading import open_run
 from tests.report.conftest import STORIES_AS_CLUSTERS
 
 MARKUP = "</script><!--<img src=x onerror=\"document.title='ran'\">$style"
+IN_TITLE = "<img/src='x'/onerror=document.title='ran'>"  # cleaning takes plainer markup off a title
 
 
 def test_the_command_writes_the_same_page_again(commonality, run_of):
@@ -99,11 +100,14 @@ def test_exploring_by_keyboard(opened, run_of):
 @pytest.mark.slow
 def test_text_stays_text_even_on_a_dark_phone(opened, run_of):
     changed = {"url": "javascript:document.title='ran'", "source": MARKUP + "x" * 200}
-    run = run_of(lambda row: row | changed | {"title": f"{row['title']} {MARKUP}"})
+    run = run_of(
+        lambda row: row | changed | {"title": row["title"].replace(" ", f" {IN_TITLE} ", 1)}
+    )
 
     page = opened(run / "report.html", viewport={"width": 360, "height": 700}, color_scheme="dark")
 
-    assert page.text_content("#detail .links li").count(MARKUP) == 2
+    shown = page.text_content("#detail .links li")
+    assert (shown.count(IN_TITLE), shown.count(MARKUP)) == (1, 1)
     assert page.locator("img, a:not([href^='#'])").count() == 0
     assert page.evaluate("document.documentElement.scrollWidth") == 360
     shade = "getComputedStyle(document.body).backgroundColor.match(/\\d+/)[0]"
