@@ -54,7 +54,7 @@ def _drawn(examples):
     """Poisson sampling, with the weights that make up for it."""
     generator, total, parts = np.random.default_rng(0), sum(each[0] for each in examples), []
     for share, targets, statistics in examples:
-        weight = targets.weight * (share / total * ROWS / targets.weight.sum())
+        weight = targets.weight * (share * targets.share / total * ROWS / targets.weight.sum())
         drawn = np.flatnonzero(generator.random(len(weight)) < weight)
         columns = statistics(targets.rows[drawn])
         x = np.array(list(columns.values()), np.float32).T

@@ -3,19 +3,46 @@
 import random
 from collections import defaultdict
 from dataclasses import dataclass
+from datetime import date, timedelta
 
 import numpy as np
 
 from benchmarks.corpora import analysed
 from benchmarks.fitting import labels
+from benchmarks.fitting.templates import templated_reports
 from benchmarks.inline import InlineEngine
 from commonality_spark.clustering.auto.originals import Originals, prepare_originals
 from commonality_spark.indexing.index import Index
 
 # What each shape weighs in the fit. For a corpus, in itself; for the fortnights, all together.
-CORPUS_WEIGHTS = {"whole": 1, "undated": 0.3, "long tail": 0.25}
-FORTNIGHT_WEIGHTS = {"in the archive": 6, "alone": 3, "undated": 0.5, "headlines": 0.5}
+CORPUS_WEIGHTS = {
+    "whole": 1,
+    "undated": 0.3,
+    "dated": 0.3,
+    "headlines": 0.3,
+    "caseless": 0.3,
+    "long tail": 0.25,
+}
+FORTNIGHT_WEIGHTS = {
+    "in the archive": 6,
+    "alone": 3,
+    "undated": 0.5,
+    "headlines": 0.5,
+    "caseless": 1,
+    "thin": 1.5,
+}
 LONG_TAILED = ("allsides", "gunviolence", "longtail")  # already
+SMALL_FROM = (
+    "uci_march18",
+    "uci_april15",
+    "groundnews",
+    "fnc1_stories",
+    "ecbplus",
+    "googlenews_ts",
+)
+SMALL_WEIGHT = 0.05
+HEADLINE_WORDS = 10
+FIRST_DAY = date(2020, 1, 6)
 
 
 @dataclass(frozen=True)
@@ -36,7 +63,7 @@ def all_samples():
     samples = list(_fortnight_samples())
     for name in labels.EVENT_CORPORA + labels.STORY_CORPORA:
         samples += _corpus_samples(name)
-    return samples
+    return samples + list(_small_samples())
 
 
 def sample_of(rows, shape="whole", weight=1.0):
@@ -58,11 +85,15 @@ def _fortnight_samples():
     archive = labels.real_archive()
     names = sorted(labels.shared_fortnights() + labels.own_fortnights())
     alone = [[row for row in archive if row["source"] == name] for name in names]
+    labelled = [row for rows in alone for row in rows]
+    thin = [_spread(random.Random(size).sample(labelled, size)) for size in (1500, 600, 2000)]
     shapes = {
         "in the archive": [archive],
         "alone": alone,
         "undated": [_without(rows, "date") for rows in alone[::4]],
         "headlines": [_without(rows, "text") for rows in alone[2::4]],
+        "caseless": [_caseless(rows) for rows in alone[1::4]],
+        "thin": [thin[0], _caseless(thin[1]), _caseless(thin[2])],
     }
     for shape, inputs in shapes.items():
         for rows in inputs:
@@ -74,14 +105,67 @@ def _corpus_samples(name):
     inputs = [("whole", rows)]
     if any(row["date"] for row in rows):
         inputs.append(("undated", _without(rows, "date")))
-    if name not in LONG_TAILED:
+    else:
+        inputs.append(("dated", _dated(rows)))
+    if name in labels.EVENT_CORPORA and any(row["text"] for row in rows):
+        headlines = _headlines(rows)
+        inputs.append(("headlines", headlines if rows[0]["date"] else _dated(headlines, days=1)))
+    if name in LONG_TAILED:
+        inputs.append(("caseless", _caseless(rows)))
+    else:
         inputs += [("long tail", _long_tail(rows, seed)) for seed in range(2)]
     share = 0.5 if name.startswith("uci") else 1  # two days of one source
     return [sample_of(rows, shape, share * CORPUS_WEIGHTS[shape]) for shape, rows in inputs]
 
 
+def _small_samples():
+    """Archives of a few groups, where rarity says little; half have templated reports too."""
+    archive = labels.real_archive()
+    fortnights = [
+        [row for row in archive if row["source"] == name] for name in labels.own_fortnights()
+    ]
+    corpora = [labels.labelled_corpus(name) for name in SMALL_FROM]
+    for seed, rows in enumerate(fortnights + corpora * 4):
+        generator, key = random.Random(seed), "story" if seed < len(fortnights) else "event"
+        names = generator.sample(sorted({row[key] for row in rows}), generator.choice((3, 6, 20)))
+        groups = ([row for row in rows if row[key] == name] for name in names)
+        rows = [row for group in groups for row in generator.sample(group, min(len(group), 25))]
+        if generator.random() < 0.5:
+            rows += templated_reports(seed, rows[0]["date"])
+        yield sample_of(rows, "small", SMALL_WEIGHT)
+
+
 def _without(rows, column):
     return [row | {column: None} for row in rows]
+
+
+def _caseless(rows):
+    """As in Japanese, or in text without capitals, no word can be seen to be a name."""
+    return [row | {key: (row[key] or "").lower() for key in ("title", "text")} for row in rows]
+
+
+def _spread(rows):
+    """Fortnights with the days between them closed up, as in a small outlet's archive."""
+    days = {day: number for number, day in enumerate(sorted({row["date"] for row in rows}))}
+    return [row | {"date": str(FIRST_DAY + timedelta(days[row["date"]]))} for row in rows]
+
+
+def _headlines(rows):
+    return [
+        row | {"title": row["title"] or " ".join(row["text"].split()[:HEADLINE_WORDS]), "text": ""}
+        for row in rows
+    ]
+
+
+def _dated(rows, days=14):
+    """Each group starts on one of so many days, and most of its articles follow within two."""
+    generator = random.Random(0)
+    start = {label: generator.randrange(days) for label in sorted({row["label"] for row in rows})}
+    delays = (min(int(generator.paretovariate(1)) - 1, 2 * (days - 1)) for _ in rows)
+    return [
+        row | {"date": str(FIRST_DAY + timedelta(start[row["label"]] + delay))}
+        for row, delay in zip(rows, delays, strict=True)
+    ]
 
 
 def _long_tail(rows, seed):

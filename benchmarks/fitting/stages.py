@@ -7,7 +7,7 @@ import numpy as np
 
 from benchmarks.fitting.regression import fit_network
 from benchmarks.fitting.samples import Sample
-from benchmarks.fitting.targets import link_targets, node_targets
+from benchmarks.fitting.targets import Labelling, link_targets, node_targets
 from benchmarks.inline import InlineEngine, InlineShared
 from commonality_spark.clustering.auto.fitted import Network
 from commonality_spark.clustering.auto.hierarchy import choose_nodes
@@ -40,7 +40,7 @@ def linked_articles(samples):
 
 def fit_scores(articles, left_out=()):
     """The document of both levels' scores. It sees no label of the sources that are left out."""
-    articles = [each for each in articles if (_labels(each.sample, STORIES, left_out) >= 0).any()]
+    articles = [each for each in articles if set(each.sample.source) - {"", *left_out}]
     event_scores, nodes = fit_level(articles, EVENTS, left_out)
     events = linked_events(articles, nodes, Network.from_document(event_scores["node"]))
     return {EVENTS.name: event_scores, STORIES.name: fit_level(events, STORIES, left_out)[0]}
@@ -56,13 +56,12 @@ def linked_events(articles, all_nodes, score):
 
 def fit_level(inputs, level, left_out):
     """The level's document, and the nodes of each input."""
-    labels, are_events = [_labels(each.sample, level, left_out) for each in inputs], level is EVENTS
+    labellings = [_labelling(each, level, left_out) for each in inputs]
 
     def fitted(examples_of, parts, hidden):
         examples = [
-            (each.sample.weight, *examples_of(part, each.item, label, are_events))
-            for each, part, label in zip(inputs, parts, labels, strict=True)
-            if (label >= 0).any()
+            (each.sample.weight, *examples_of(part, labelling))
+            for each, part, labelling in zip(inputs, parts, labellings, strict=True)
         ]
         document = fit_network([each for each in examples if len(each[1].rows)], hidden)
         return document, Network.from_document(document)
@@ -79,23 +78,24 @@ def fit_level(inputs, level, left_out):
     return document, nodes
 
 
-def _labels(sample, level, left_out):
-    labels = sample.event if level is EVENTS else sample.chain
-    return np.where(np.isin(sample.source, list(left_out)), -1, labels)
+def _labelling(linked, level, left_out):
+    sample, hidden = linked.sample, np.isin(linked.sample.source, list(left_out))
+    are_events = level is EVENTS and bool((sample.event >= 0).any())
+    label = np.where(hidden, -1, sample.event if are_events else sample.chain)
+    return Labelling(linked.item, label, are_events, only_apart=level is EVENTS and not are_events)
 
 
-def _first_link_examples(around, *labelling):
-    links = around.links
-    return link_targets(around.items, links.source, links.target, *labelling), around.statistics
+def _first_link_examples(around, labelling):
+    return link_targets(around.items, around.strength, labelling), around.statistics
 
 
-def _link_examples(estimate, *labelling):
-    items, graph = estimate.neighbourhoods.items, estimate.graph
-    return link_targets(items, graph.source, graph.target, *labelling), estimate.statistics
+def _link_examples(estimate, labelling):
+    items = estimate.neighbourhoods.items
+    return link_targets(items, estimate.graph, labelling), estimate.statistics
 
 
-def _node_examples(nodes, *labelling):
-    return node_targets(nodes.tree, *labelling), partial(_rows_of, nodes.statistics)
+def _node_examples(nodes, labelling):
+    return node_targets(nodes.tree, labelling), partial(_rows_of, nodes.statistics)
 
 
 def _rows_of(statistics, rows):

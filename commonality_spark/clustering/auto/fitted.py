@@ -51,8 +51,11 @@ class LevelScores:
 
 @cache
 def shipped_scores() -> dict[str, LevelScores]:
+    return scores_of(json.loads(files(__package__).joinpath("scores.json").read_bytes()))
+
+
+def scores_of(document: dict[str, Any]) -> dict[str, LevelScores]:
     """By the name of the level."""
-    document = json.loads(files(__package__).joinpath("scores.json").read_bytes())
     return {
         level: LevelScores(**{name: Network.from_document(each) for name, each in scores.items()})
         for level, scores in document.items()

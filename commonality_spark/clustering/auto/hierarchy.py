@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from commonality_spark.clustering.auto.cut import best_cut, dissolved, narrowed
+from commonality_spark.clustering.auto.cut import Dendrogram, best_cut
 from commonality_spark.clustering.auto.fitted import LevelScores, Network
 from commonality_spark.clustering.auto.items import Items
 from commonality_spark.clustering.auto.key_index import build_key_index
@@ -14,35 +14,37 @@ from commonality_spark.clustering.auto.links import find_links
 from commonality_spark.clustering.auto.nodes import Nodes, build_nodes
 from commonality_spark.engine.engine import Engine
 
+LEAST_KAPPA = 0.2  # a node that no terms single out this well loses its score in proportion
+
 
 @dataclass(frozen=True)
 class Hierarchy:
-    """A key for the group of each distinct article, which may be alone in it."""
+    """For each distinct article, the keys of its groups; it may be alone in them."""
 
-    cluster: np.ndarray
+    event: np.ndarray  # which is its item in `of_events`
     story: np.ndarray
+    of_articles: Dendrogram
+    of_events: Dendrogram
 
 
-def build_hierarchy(
-    engine: Engine, articles: Items, scores: dict[str, LevelScores], granularity: float
-) -> Hierarchy:
+def build_hierarchy(engine: Engine, articles: Items, scores: dict[str, LevelScores]) -> Hierarchy:
     with engine.stage(EVENTS.name):
         nodes = _nodes(engine, articles, EVENTS, scores[EVENTS.name])
-        event_cut = choose_nodes(nodes, scores[EVENTS.name].node)
-        events, event = nodes.items.grouped(engine, event_cut)
-        cluster = narrowed(nodes, event_cut, max(granularity, 0))
+        events, event = nodes.items.grouped(engine, choose_nodes(nodes, scores[EVENTS.name].node))
+        of_articles = _dendrogram(nodes)
     with engine.stage(STORIES.name):
         nodes = _nodes(engine, events, STORIES, scores[STORIES.name])
-        story_cut = choose_nodes(nodes, scores[STORIES.name].node)
-        if granularity < 0:
-            cluster = dissolved(nodes, story_cut, 1 + granularity)[event]
-    return Hierarchy(cluster, story_cut[event])
+        story = choose_nodes(nodes, scores[STORIES.name].node)[event]
+    return Hierarchy(event, story, of_articles, _dendrogram(nodes))
 
 
 def choose_nodes(nodes: Nodes, score: Network) -> np.ndarray:
     """Each item's node, in the cut that has the best expected B-cubed score."""
     articles = nodes.tree.totals(nodes.items.articles)
-    return best_cut(nodes.tree, articles * score(nodes.statistics))
+    # A catch-all keeps all of its links, like a good group, and can be far from any that was fitted.
+    singled_out = np.clip(nodes.statistics["kappa_archive"] / LEAST_KAPPA, 0.01, 1)
+    singled_out[: nodes.tree.leaves] = 1
+    return best_cut(nodes.tree, articles * score(nodes.statistics) * singled_out)
 
 
 def _nodes(engine: Engine, items: Items, level: Level, scores: LevelScores) -> Nodes:
@@ -50,3 +52,7 @@ def _nodes(engine: Engine, items: Items, level: Level, scores: LevelScores) -> N
         around = Neighbourhoods.of(items, find_links(items, index, level), level)
         chances = FirstEstimate.of(around, scores.first_link).revised(scores.link)
         return build_nodes(engine, around, chances, index, level)
+
+
+def _dendrogram(nodes: Nodes) -> Dendrogram:
+    return Dendrogram(nodes.tree, nodes.statistics["linkage"], nodes.statistics["inner_chance"])

@@ -17,6 +17,7 @@ UNIT = 255  # weights are bytes, so that sums of their products are exact
 LEAD_SHARE = 0.4  # of a term's importance; the rest is its weight in the whole text
 KEPT_TERMS, KEY_TERMS = 80, 28
 LEAD_SENTENCES, LEAD_TERMS, HEADLINE_TERMS = 3, 30, 14
+BAG_TERMS = 60  # one sentence of more may be a bag of words, whose first ones are no lead
 
 
 @dataclass(frozen=True)
@@ -116,9 +117,8 @@ def _tf_idf(
     size = 0
     for article in range(len(starts) - 1):
         position = seen = 0
-        # Long text without sentences may be a bag of words, whose first ones are no lead.
         first, end = article_starts[article], article_starts[article + 1]
-        no_lead = end == first + 1 and sentence_starts[end] - sentence_starts[first] > LEAD_TERMS
+        no_lead = end == first + 1 and sentence_starts[end] - sentence_starts[first] > BAG_TERMS
         for sentence in range(first, end):
             for term in tokens[sentence_starts[sentence] : sentence_starts[sentence + 1]]:
                 if slot[term] < starts[article]:

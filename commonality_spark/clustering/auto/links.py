@@ -13,7 +13,16 @@ from commonality_spark.core.compiled import kernel
 from commonality_spark.engine.blocks import Shared
 
 # Each is from 0 to 1. Those of one end are stored twice, the lesser first.
-OF_BOTH = ("whole_cosine", "lead_cosine", "headline_cosine", "name_cosine", "heaviest_match")
+OF_BOTH = (
+    "whole_cosine",
+    "lead_cosine",
+    "headline_cosine",
+    "name_cosine",
+    "heaviest_match",
+    "other_matches",
+    "lead_rarity",
+)
+
 OF_ONE = (
     "whole_found",  # the share of its squared length that is in terms which the other has
     "lead_found",
@@ -24,6 +33,7 @@ OF_ONE = (
 )
 OVERLAPS = (*OF_BOTH, *(f"{name}_{end}" for name in OF_ONE for end in ("min", "max")))
 OVERLAP_UNIT = UNIT * UNIT
+RARITY_UNIT = 150  # "lead_rarity" is the summed rarity of the terms in both leads, over this
 _BOTH, _ONE = len(OF_BOTH), len(OF_ONE)
 
 
@@ -82,6 +92,7 @@ def _compare(
         vectors.terms,
         vectors.weights,
         name_share,
+        np.round(terms.rarity * (OVERLAP_UNIT / RARITY_UNIT)).astype(np.int32),
         row[keys >> 32],
         row[keys & 0xFFFFFFFF],
     )
@@ -93,6 +104,7 @@ def _overlaps(
     terms: np.ndarray,
     weights: np.ndarray,
     name_share: np.ndarray,
+    rarity: np.ndarray,
     source: np.ndarray,
     target: np.ndarray,
 ) -> np.ndarray:
@@ -125,6 +137,8 @@ def _overlaps(
             both[2] += np.int64(weights[i, HEADLINE]) * weights[j, HEADLINE]
             both[3] += whole * name
             both[4] = max(both[4], (whole + lead) // 2)
+            both[5] += (whole + lead) // 2
+            both[6] += rarity[terms[i]] * (lead > 0)
             for end in range(2):
                 own, other = shared[match, end], shared[match, 1 - end]
                 whole, lead = np.int64(weights[own, WHOLE]) ** 2, np.int64(weights[own, LEAD]) ** 2
@@ -137,6 +151,7 @@ def _overlaps(
             one[end, 3] = names[own, LEAD] // UNIT
             one[end, 4] = (names[own, LEAD] - one[end, 4]) // UNIT
             one[end, 5] = (names[own, WHOLE] - one[end, 5]) // UNIT
+        both[5] -= both[4]
         lengths = np.sqrt(np.float64(names[row, WHOLE] * names[target[link], WHOLE]))
         both[3] = OVERLAP_UNIT * both[3] / (lengths + 0.02 * UNIT * OVERLAP_UNIT)
         for column in range(_BOTH):

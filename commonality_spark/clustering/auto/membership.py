@@ -1,102 +1,90 @@
-"""Growth: every article is scored against the broadcast profiles, and the driver decides."""
+"""Growth: where the articles end up, given their seeds and their similarities to the profiles.
 
-from dataclasses import dataclass, replace
+A seed keeps its articles, since the tree knows more of them than a profile can. What the tree
+left alone may join an event, and an event or a lone article may move to a much larger story.
+"""
+
+from dataclasses import replace
 
 import numpy as np
+from scipy import sparse
 
 from commonality_spark.clustering.auto.originals import Originals
-from commonality_spark.clustering.auto.seeds import Seeds
-from commonality_spark.clustering.by_term import ArticleBlock
+from commonality_spark.clustering.auto.scoring import SHORTLIST, ScoredLevel
 from commonality_spark.clustering.result import NO_ARTICLE, Clustering
-from commonality_spark.core import ragged, selection
-from commonality_spark.core.calendar import Calendar
+from commonality_spark.core import ragged
 from commonality_spark.core.known_articles import KnownArticles
 from commonality_spark.core.placement import NO_CLUSTER, UNDECIDED
-from commonality_spark.core.placer import Placer, Stories, best_clusters, rank
-from commonality_spark.core.profiles import Profiles
-from commonality_spark.core.similarity import ProfileIndex, Scores, similarities_to_each
-from commonality_spark.engine.blocks import Blocks
-from commonality_spark.engine.engine import Engine
+from commonality_spark.core.placer import Placer, Stories, best_clusters
 
-SHORTLIST = 6
 # Shares of a group's typical similarity, the mean over its seed:
-RECRUIT = 0.35  # an article that the tree left alone joins above this
-NEWCOMER = 0.1  # and an unseen one, which the tree has not judged, above this
+RECRUIT = 0.4  # what the tree has judged joins above this
+NEWCOMER = 0.1  # and an unseen article above this
+LARGER = 3  # times as many articles as the story that is left
 
 
-@dataclass(frozen=True)
-class Profiled:
-    """The seeds of one level."""
-
-    seed: np.ndarray  # by article, or NO_CLUSTER
-    profiles: Profiles
-    calendar: Calendar
-
-
-def score_all(
-    engine: Engine, sets: Blocks[ArticleBlock], levels: list[Profiled], days: np.ndarray
-) -> list[Scores]:
-    """For each level, every article's shortlist, its seed first; empty for one not in `sets`."""
-    indexed = [(ProfileIndex.of(each.profiles), each.calendar, each.seed) for each in levels]
-    with engine.share((indexed, days)) as shared:
-        blocks = sets.map(_shortlists, shared).collect()
-    shortlists = []
-    for parts in zip(*blocks, strict=True):
-        article, cluster, similarity = selection.joined(parts)
-        starts, order = selection.group(article, len(days))
-        shortlists.append(Scores(starts, cluster[order], similarity[order]))
-    return shortlists
+def grown(events: ScoredLevel, stories: ScoredLevel) -> tuple[np.ndarray, np.ndarray]:
+    """Each article's event and story, or NO_CLUSTER."""
+    given = np.where(events.seed == NO_CLUSTER, UNDECIDED, events.seed)
+    event, _ = best_clusters(events.ranked, RECRUIT * events.typical, given)
+    # An event moves as one, and a recruit is in its event's story.
+    unit = np.where(event == NO_CLUSTER, len(events.typical) + np.arange(len(event)), event)
+    story = np.concatenate([_parents(events.seed, stories.seed), stories.seed])
+    return event, _moved(unit, story, stories)[unit]
 
 
-def _shortlists(
-    block: ArticleBlock, shared: tuple[list[tuple[ProfileIndex, Calendar, np.ndarray]], np.ndarray]
-) -> list[tuple[np.ndarray, ...]]:
-    (numbers, sets), (levels, days) = block, shared
-    all_scores = similarities_to_each(sets, [index for index, _, _ in levels])
-    shortlists: list[tuple[np.ndarray, ...]] = []
-    for scores, (_, calendar, seed) in zip(all_scores, levels, strict=True):
-        ranked = rank(scores, SHORTLIST, calendar, days[numbers], seed[numbers])
-        shortlists.append(
-            (numbers[ragged.owners(ranked.starts)], ranked.cluster, ranked.similarity)
-        )
-    return shortlists
+def _moved(unit: np.ndarray, story: np.ndarray, level: ScoredLevel) -> np.ndarray:
+    """`story`, which is by unit, after each has moved to the larger story that it fits best."""
+    ranked, sizes = level.ranked, np.append(level.sizes, 1)
+    fit = np.minimum(ranked.similarity / level.typical[ranked.cluster], 1)
+    cells = unit[ragged.owners(ranked.starts)], ranked.cluster
+    sums = sparse.csr_matrix((fit, cells), (len(story), len(sizes))).tocoo()
+    mean = sums.data / np.bincount(unit)[sums.row]
+    moves = np.flatnonzero((mean > RECRUIT) & (sizes[sums.col] >= LARGER * sizes[story[sums.row]]))
+    moves = moves[np.lexsort((-mean[moves], sums.row[moves]))]
+    moves = moves[ragged.ranks(sums.row[moves]) == 0]
+    story = story.copy()
+    story[sums.row[moves]] = sums.col[moves]
+    return story
 
 
-def assign_members(
-    originals: Originals, seeds: Seeds, levels: list[Profiled], shortlists: list[Scores]
+def clustering_of(
+    originals: Originals,
+    clusters: ScoredLevel,
+    stories: ScoredLevel,
+    members: tuple[np.ndarray, np.ndarray],
 ) -> Clustering:
-    """A seed keeps its articles, since the tree knows more of them than a profile can."""
-    (clusters, stories), (to_clusters, to_stories) = levels, shortlists
-    cluster, cluster_floor = _grown(clusters.seed, to_clusters)
-    story, story_floor = _grown(stories.seed, to_stories)
-    upper = Stories(seeds.parent, stories.profiles, story_floor, stories.calendar)
-    leaves_story = (seeds.story != NO_CLUSTER) & (upper.of_clusters(cluster, story) != seeds.story)
-    cluster[leaves_story] = NO_CLUSTER
+    """`members` is each article's cluster and story. A story left with one article is dropped."""
+    cluster, story = members
+    alive = np.bincount(story[story != NO_CLUSTER], minlength=len(stories.typical)) > 1
+    number = np.append(np.where(alive, np.cumsum(alive) - 1, NO_CLUSTER), NO_CLUSTER).astype("i4")
+    story, to_stories = number[story], stories.ranked.keep(alive[stories.ranked.cluster])
+    upper = Stories(
+        parent=_parents(cluster, story),
+        profiles=stories.profiles.of_clusters(alive),
+        floor=NEWCOMER * stories.typical[alive],
+        calendar=stories.calendar.take(np.flatnonzero(alive)),
+    )
     placer = Placer(
         originals.preparation,
         clusters.profiles,
-        floor=cluster_floor,
-        member_floor=cluster_floor,
+        floor=NEWCOMER * clusters.typical,
+        member_floor=NEWCOMER * clusters.typical,
         shortlist=SHORTLIST,
         calendar=clusters.calendar,
         nested=True,
         stories=upper,
     )
-    placement = upper.decide(
-        placer.decide(to_clusters, originals.reasons, cluster), to_stories, story
-    )
-    duplicate_of = originals.duplicate_of
-    placement = placement.take(
-        np.where(duplicate_of == NO_ARTICLE, np.arange(len(story)), duplicate_of)
-    )
+    placement = placer.decide(clusters.ranked, originals.reasons, cluster)
+    to_stories = replace(to_stories, cluster=number[to_stories.cluster])
+    placement = upper.decide(placement, to_stories, story)
+    copied = originals.duplicate_of
+    placement = placement.take(np.where(copied == NO_ARTICLE, np.arange(len(copied)), copied))
     known = KnownArticles.of(originals.fingerprints, placement.cluster, placement.story)
-    return Clustering(replace(placer, known=known), placement, duplicate_of)
+    return Clustering(replace(placer, known=known), placement, copied)
 
 
-def _grown(seed: np.ndarray, ranked: Scores) -> tuple[np.ndarray, np.ndarray]:
-    """Each article's group, and each group's floor for unseen articles."""
-    members = np.flatnonzero(seed != NO_CLUSTER)
-    sizes = np.bincount(seed[members])
-    typical = np.bincount(seed[members], ranked.similarity[ranked.starts[members]]) / sizes
-    given = np.where(seed == NO_CLUSTER, UNDECIDED, seed)
-    return best_clusters(ranked, RECRUIT * typical, given)[0], NEWCOMER * typical
+def _parents(cluster: np.ndarray, story: np.ndarray) -> np.ndarray:
+    """Each cluster's story, given each article's."""
+    clusters, article = np.unique(cluster, return_index=True)
+    return story[article[clusters != NO_CLUSTER]]

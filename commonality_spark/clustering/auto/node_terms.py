@@ -213,8 +213,8 @@ def _describe(
             top[at] = i
     best = np.zeros((3, 3))
     total = 1e-9
-    for i in top:
-        term, inside = terms[i], np.float64(holders[i])
+    for entry in top:
+        term, inside = terms[entry], np.float64(holders[entry])
         held = index.places[index.starts[term] : index.starts[term + 1]]
         for view in range(3):
             everywhere, in_view = np.float64(len(held)), len(index.day) * facts[term, 2]
@@ -231,11 +231,11 @@ def _describe(
             for rank in range(3):
                 if kappa > best[view, rank]:
                     best[view, rank], kappa = kappa, best[view, rank]
-        total += weight[i]
-        row[4] += weight[i] * inside / size
+        total += weight[entry]
+        row[4] += weight[entry] * inside / size
         row[5] = max(row[5], inside / size)
-        row[6] += weight[i] * facts[term, 1]
-        row[7] += weight[i] * facts[term, 0]
+        row[6] += weight[entry] * facts[term, 1]
+        row[7] += weight[entry] * facts[term, 0]
     for view in range(3):
         row[view] = best[view].mean()
     row[3] = best[1, 0]

@@ -30,7 +30,6 @@ _OF_RELATIVES = ("size", "cohesion", "kappa_near", "kappa_archive", "kept_links"
 class Nodes:
     items: Items  # with each tree's vectors in one block
     tree: Tree
-    linkage: np.ndarray  # by node: the mean chance between its children; none exceeds a child's
     statistics: Statistics
 
 
@@ -38,7 +37,9 @@ def build_nodes(
     engine: Engine, around: Neighbourhoods, chances: Graph, index: Shared[KeyIndex], level: Level
 ) -> Nodes:
     items = around.items
-    tree = build_tree(chances.where(chances.weight > LEAST_CHANCE), items.weight)
+    # Squared, so that a few sure links count for more than many doubtful ones.
+    likely = chances.weighted(chances.weight**2).where(chances.weight > LEAST_CHANCE)
+    tree = build_tree(likely, items.weight)
     tree = tree.without(tree.size > MOST_ITEMS)
     vectors, partition = gather_trees(engine, items, tree)
     items = replace(items, vectors=vectors)
@@ -62,7 +63,7 @@ def build_nodes(
         statistics[f"log_{name}"] = np.log(statistics[name] + 0.03)
     statistics |= _relatives(tree, weight, statistics)
     statistics = {name: values.astype(np.float32) for name, values in statistics.items()}
-    return Nodes(items, tree, links["linkage"], statistics)
+    return Nodes(items, tree, statistics)
 
 
 def _spans(tree: Tree, items: Items) -> tuple[np.ndarray, np.ndarray]:

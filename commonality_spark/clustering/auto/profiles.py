@@ -14,7 +14,7 @@ ENTRIES_AN_ARTICLE, MOST_ENTRIES = 25, 400  # of a profile
 # A feature can then be in a bounded number of profiles, which keeps scoring linear.
 LEAST_CONCENTRATION = 0.01
 SHARPNESS = 2.0  # the power of concentration, a soft form of the paper's specificity
-TERM_WEIGHT = 2.0  # a pair stands twice in the symmetric matrix, and a term only once
+PAIR_WEIGHT = 0.5  # a pair stands twice in the symmetric matrix, and a term only once
 _UNIT = 1 << 20  # Q is summed in fixed point
 
 
@@ -68,7 +68,7 @@ def _split_entries(
         everywhere = np.diff(run.starts)[feature].astype(np.int32)
         first, second = run.first[feature], run.second[feature]
         weight = q / _UNIT * (members / (everywhere - 1)) ** SHARPNESS
-        weight = (weight * np.where(first == second, TERM_WEIGHT, 1)).astype(np.float32)
+        weight = (weight * np.where(first == second, 1, PAIR_WEIGHT)).astype(np.float32)
         parts.append(Profiles(group_count, first, second, group, weight, members, everywhere))
     entries = _heaviest(parts, lengths)
     return _shards(entries, entries.cluster % count, count)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from commonality_spark.clustering.auto.hierarchy import Hierarchy
+from commonality_spark.clustering.auto.originals import Originals
 from commonality_spark.clustering.result import NO_ARTICLE
 from commonality_spark.core.placement import NO_CLUSTER
 
@@ -18,20 +18,13 @@ class Seeds:
     story: np.ndarray
 
     @staticmethod
-    def of(hierarchy: Hierarchy, item: np.ndarray, duplicate_of: np.ndarray) -> "Seeds":
-        """A report that is carried only as reprints is an event too."""
-        cluster, counted = hierarchy.cluster[item], duplicate_of == NO_ARTICLE
-        copies = np.flatnonzero(~counted & (np.bincount(hierarchy.cluster)[cluster] == 1))
-        counted[copies[np.unique(duplicate_of[copies], return_index=True)[1]]] = True
-        return Seeds(
-            counted, _numbered(cluster, counted), _numbered(hierarchy.story[item], counted)
-        )
-
-    @property
-    def parent(self) -> np.ndarray:
-        """Each cluster's story."""
-        clusters, article = np.unique(self.cluster, return_index=True)
-        return self.story[article[clusters != NO_CLUSTER]]
+    def of(originals: Originals, cluster_keys: np.ndarray, story_keys: np.ndarray) -> "Seeds":
+        """The keys are by item. A report that is carried only as reprints is an event too."""
+        cluster, story = cluster_keys[originals.item], story_keys[originals.item]
+        counted = originals.duplicate_of == NO_ARTICLE
+        copies = np.flatnonzero(~counted & (np.bincount(cluster_keys)[cluster] == 1))
+        counted[copies[np.unique(originals.duplicate_of[copies], return_index=True)[1]]] = True
+        return Seeds(counted, _numbered(cluster, counted), _numbered(story, counted))
 
 
 def _numbered(keys: np.ndarray, counted: np.ndarray) -> np.ndarray:
