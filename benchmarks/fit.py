@@ -2,7 +2,7 @@
 
 python -m benchmarks.fit              both, and rewrite scores.json
 python -m benchmarks.fit --check      only the left-out scores; nothing is written
-python -m benchmarks.fit --ablation   the left-out scores, also without pairs and without growth
+python -m benchmarks.fit --ablation   also the scores without pairs and without growth
 """
 
 import argparse
@@ -33,13 +33,14 @@ SCORES = files("commonality_spark.clustering.auto") / "scores.json"
 # The corpora that each fold scores, and those that it also hides since they share articles.
 FOLDS = (
     (("uci_march18", "uci_april15", "zh_eventmonitor"), ()),
-    (("ecbplus",), ("longtail",)),
+    (("ecbplus", "jawikinews"), ("longtail",)),
     (("allsides", "googlenews_ts"), ()),
     (("gunviolence", "timeline17"), ()),
     (("groundnews", "tdt2_bow"), ()),
-    (("fnc1_stories",), ("longtail",)),
+    (("fnc1_stories", "reuters21578"), ("longtail",)),
     (("longtail",), ("ecbplus", "fnc1_stories")),
 )
+CORPORA = labels.EVENT_CORPORA + labels.STORY_CORPORA + labels.PARTLY_LABELLED
 SHIPPED, NO_PAIRS, NO_GROWTH = "", "without pairs", "without growth"
 
 
@@ -90,7 +91,7 @@ def print_scores(found, variants):
         **{f"- {name}": ([name], "in the archive") for name in shared},
         "The same, each alone": (shared, "alone"),
         f"{len(own)} more fortnights, inside the archive": (own, "in the archive"),
-        **{name: ([name], "whole") for name in labels.EVENT_CORPORA + labels.STORY_CORPORA},
+        **{name: ([name], "whole") for name in CORPORA},
     }
     columns = [(variant, level) for variant in variants for level in ("event", "story")]
     print_row(
@@ -128,7 +129,7 @@ def main():
 
     inputs()  # before the fork, so that the workers share them
     with threadpool_limits(1), multiprocessing.get_context("fork").Pool(2) as pool:
-        writing = None if args.check or args.ablation else pool.apply_async(write_scores)
+        writing = None if args.check else pool.apply_async(write_scores)
         parts = pool.map(partial(left_out_scores, variants=variants), folds(), chunksize=1)
         if writing:
             writing.get()

@@ -16,11 +16,14 @@ EVENT_CORPORA = (
     *("ecbplus", "fnc1_stories", "longtail", "googlenews_ts"),
 )
 STORY_CORPORA = ("timeline17", "tdt2_bow", "zh_eventmonitor")
+PARTLY_LABELLED = ("jawikinews", "reuters21578")  # a thin archive, and one full of templates
 _FOLDER = Path(__file__).resolve().parents[1] / "labels"
 
 
 def labelled_corpus(name):
     """Its rows, with their `source`, `event` and `story`; a story corpus has no events."""
+    if name in PARTLY_LABELLED:
+        return [row | _own_label(name, row) for row in read_rows(name)]
     stories = _by_article("allsides_stories") if name == "allsides" else {}
     return [
         row
@@ -63,6 +66,13 @@ def shared_fortnights():
 
 def own_fortnights():
     return sorted({label["fortnight"] for label in _by_article("fortnights").values()})
+
+
+def _own_label(name, row):
+    label = _by_article(name).get(_key(row))
+    if label is None:
+        return dict.fromkeys(("source", "event", "story"))
+    return {"source": name, "event": label["event"], "story": label["story"]}
 
 
 def _key(row):

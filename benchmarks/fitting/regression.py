@@ -4,17 +4,16 @@ import warnings
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.linear_model import LogisticRegression
 from sklearn.neural_network import MLPClassifier
 
 ROWS = 200_000  # drawn from all examples, by weight
 UNITS = 32
 LEARNING_RATES = (0.01, 0.003, 0.0005)  # four epochs at each
-HIDDEN_PENALTY, LINEAR_PENALTY = 0.1, 1e-4
+PENALTY = 0.1
 DIGITS = 5
 
 
-def fit_network(examples, hidden):
+def fit_network(examples):
     """`examples` has a (weight, `Targets`, statistics) for each sample.
 
     The statistics are a function of the rows, since most rows are never drawn.
@@ -29,24 +28,15 @@ def fit_network(examples, hidden):
     x, y, weight = x[weight > 0], (np.arange(len(x)) < len(y))[weight > 0], weight[weight > 0]
     weight /= weight.mean()
 
-    if hidden:
-        model = _fitted_hidden_layer(x, y, weight)
-        weights, biases = model.coefs_[0], model.intercepts_[0]
-        output = {
-            "output_weights": _rounded(model.coefs_[1][:, 0]),
-            "output_bias": _rounded(model.intercepts_[1])[0],
-        }
-    else:
-        model = LogisticRegression(C=1 / (LINEAR_PENALTY * len(x)), solver="newton-cholesky")
-        model.fit(x.astype(float), y, sample_weight=weight)
-        weights, biases, output = model.coef_.T, model.intercept_, {}
-    weights = weights / scale[:, None]
+    model = _fitted(x, y, weight)
+    weights = model.coefs_[0] / scale[:, None]
     return {
         "weights": {
             name: _rounded(row) for name, row in zip(names, weights, strict=True) if row.any()
         },
-        "biases": _rounded(biases - mean @ weights),
-        **output,
+        "biases": _rounded(model.intercepts_[0] - mean @ weights),
+        "output_weights": _rounded(model.coefs_[1][:, 0]),
+        "output_bias": _rounded(model.intercepts_[1])[0],
     }
 
 
@@ -62,9 +52,9 @@ def _drawn(examples):
     return list(columns), *map(np.concatenate, zip(*parts, strict=True))
 
 
-def _fitted_hidden_layer(x, y, weight):
+def _fitted(x, y, weight):
     model = MLPClassifier(
-        (UNITS,), alpha=HIDDEN_PENALTY, batch_size=512, max_iter=4, warm_start=True, random_state=0
+        (UNITS,), alpha=PENALTY, batch_size=512, max_iter=4, warm_start=True, random_state=0
     )
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         for rate in LEARNING_RATES:

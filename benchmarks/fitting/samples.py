@@ -9,28 +9,14 @@ import numpy as np
 
 from benchmarks.corpora import analysed
 from benchmarks.fitting import labels
-from benchmarks.fitting.templates import templated_reports
+from benchmarks.fitting.templates import reworded_headlines, templated_reports
 from benchmarks.inline import InlineEngine
 from commonality_spark.clustering.auto.originals import Originals, prepare_originals
 from commonality_spark.indexing.index import Index
 
 # What each shape weighs in the fit. For a corpus, in itself; for the fortnights, all together.
-CORPUS_WEIGHTS = {
-    "whole": 1,
-    "undated": 0.3,
-    "dated": 0.3,
-    "headlines": 0.3,
-    "caseless": 0.3,
-    "long tail": 0.25,
-}
-FORTNIGHT_WEIGHTS = {
-    "in the archive": 6,
-    "alone": 3,
-    "undated": 0.5,
-    "headlines": 0.5,
-    "caseless": 1,
-    "thin": 1.5,
-}
+CORPUS_WEIGHTS = {"whole": 1, "undated": 0.3, "dated": 0.3, "headlines": 0.3, "long tail": 0.25}
+FORTNIGHT_WEIGHTS = {"in the archive": 6, "alone": 3, "undated": 0.5, "headlines": 0.5}
 LONG_TAILED = ("allsides", "gunviolence", "longtail")  # already
 SMALL_FROM = (
     "uci_march18",
@@ -63,6 +49,10 @@ def all_samples():
     samples = list(_fortnight_samples())
     for name in labels.EVENT_CORPORA + labels.STORY_CORPORA:
         samples += _corpus_samples(name)
+    samples += [sample_of(labels.labelled_corpus(name)) for name in labels.PARTLY_LABELLED]
+    headlines = [row["title"] for row in labels.labelled_corpus("allsides")]
+    for seed in range(8):
+        samples.append(sample_of(reworded_headlines(seed, headlines), "small", SMALL_WEIGHT))
     return samples + list(_small_samples())
 
 
@@ -85,15 +75,11 @@ def _fortnight_samples():
     archive = labels.real_archive()
     names = sorted(labels.shared_fortnights() + labels.own_fortnights())
     alone = [[row for row in archive if row["source"] == name] for name in names]
-    labelled = [row for rows in alone for row in rows]
-    thin = [_spread(random.Random(size).sample(labelled, size)) for size in (1500, 600, 2000)]
     shapes = {
         "in the archive": [archive],
         "alone": alone,
         "undated": [_without(rows, "date") for rows in alone[::4]],
         "headlines": [_without(rows, "text") for rows in alone[2::4]],
-        "caseless": [_caseless(rows) for rows in alone[1::4]],
-        "thin": [thin[0], _caseless(thin[1]), _caseless(thin[2])],
     }
     for shape, inputs in shapes.items():
         for rows in inputs:
@@ -107,14 +93,11 @@ def _corpus_samples(name):
         inputs.append(("undated", _without(rows, "date")))
     else:
         inputs.append(("dated", _dated(rows)))
-    if name in labels.EVENT_CORPORA and any(row["text"] for row in rows):
-        headlines = _headlines(rows)
-        inputs.append(("headlines", headlines if rows[0]["date"] else _dated(headlines, days=1)))
-    if name in LONG_TAILED:
-        inputs.append(("caseless", _caseless(rows)))
-    else:
+        inputs.append(("headlines", _dated(_headlines(rows), days=1)))
+    if name not in LONG_TAILED:
         inputs += [("long tail", _long_tail(rows, seed)) for seed in range(2)]
-    share = 0.5 if name.startswith("uci") else 1  # two days of one source
+    # uci is two days of one source, and long stories have few corpora.
+    share = 0.5 if name.startswith("uci") else 2 if name in labels.STORY_CORPORA else 1
     return [sample_of(rows, shape, share * CORPUS_WEIGHTS[shape]) for shape, rows in inputs]
 
 
@@ -139,17 +122,6 @@ def _without(rows, column):
     return [row | {column: None} for row in rows]
 
 
-def _caseless(rows):
-    """As in Japanese, or in text without capitals, no word can be seen to be a name."""
-    return [row | {key: (row[key] or "").lower() for key in ("title", "text")} for row in rows]
-
-
-def _spread(rows):
-    """Fortnights with the days between them closed up, as in a small outlet's archive."""
-    days = {day: number for number, day in enumerate(sorted({row["date"] for row in rows}))}
-    return [row | {"date": str(FIRST_DAY + timedelta(days[row["date"]]))} for row in rows]
-
-
 def _headlines(rows):
     return [
         row | {"title": row["title"] or " ".join(row["text"].split()[:HEADLINE_WORDS]), "text": ""}
@@ -158,10 +130,10 @@ def _headlines(rows):
 
 
 def _dated(rows, days=14):
-    """Each group starts on one of so many days, and most of its articles follow within two."""
+    """Each group starts on one of so many days, and its articles follow within three."""
     generator = random.Random(0)
     start = {label: generator.randrange(days) for label in sorted({row["label"] for row in rows})}
-    delays = (min(int(generator.paretovariate(1)) - 1, 2 * (days - 1)) for _ in rows)
+    delays = (min(int(generator.paretovariate(1)) - 1, min(days - 1, 3)) for _ in rows)
     return [
         row | {"date": str(FIRST_DAY + timedelta(start[row["label"]] + delay))}
         for row, delay in zip(rows, delays, strict=True)

@@ -58,23 +58,23 @@ def fit_level(inputs, level, left_out):
     """The level's document, and the nodes of each input."""
     labellings = [_labelling(each, level, left_out) for each in inputs]
 
-    def fitted(examples_of, parts, hidden):
+    def fitted(examples_of, parts):
         examples = [
             (each.sample.weight, *examples_of(part, labelling))
             for each, part, labelling in zip(inputs, parts, labellings, strict=True)
         ]
-        document = fit_network([each for each in examples if len(each[1].rows)], hidden)
+        document = fit_network([each for each in examples if len(each[1].rows)])
         return document, Network.from_document(document)
 
     arounds, document = [each.around for each in inputs], {}
-    document["first_link"], network = fitted(_first_link_examples, arounds, hidden=True)
+    document["first_link"], network = fitted(_first_link_examples, arounds)
     estimates = [FirstEstimate.of(around, network) for around in arounds]
-    document["link"], network = fitted(_link_examples, estimates, hidden=True)
+    document["link"], network = fitted(_link_examples, estimates)
     nodes = [
         build_nodes(InlineEngine(), each.around, estimate.revised(network), each.index, level)
         for each, estimate in zip(inputs, estimates, strict=True)
     ]
-    document["node"], _ = fitted(_node_examples, nodes, hidden=False)
+    document["node"], _ = fitted(_node_examples, nodes)
     return document, nodes
 
 

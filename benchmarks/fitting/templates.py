@@ -1,4 +1,4 @@
-"""Templated reports, which the labelled corpora lack, generated with their labels."""
+"""Templated reports and reworded headlines, which the corpora lack, with their labels."""
 
 import random
 from datetime import date, timedelta
@@ -55,6 +55,22 @@ def templated_reports(seed, first_day):
         row
         | {"id": f"~{number}", "source": "templates", "event": f"~{number}", "story": f"~{number}"}
         for number, row in enumerate(rows)
+    ]
+
+
+def reworded_headlines(seed, headlines):
+    """The reverse: each event's names, in several forms, before several runs of unrelated words."""
+    generator, rows = random.Random(seed), []
+    for event in range(generator.randint(2, 7)):
+        one, other = _name(generator), _name(generator)
+        subjects = [f"{one} {other}", one, f"{other} and {one}", other][: generator.randint(2, 4)]
+        for headline in generator.sample(headlines, generator.randint(2, 6)):
+            words = " ".join(headline.lower().split()[-generator.randint(3, 6) :])
+            rows += [(f"{subject} {words}", event) for subject in subjects]
+    common = {"text": "", "date": "2020-01-06" if seed % 4 == 0 else None, "source": "templates"}
+    return [
+        common | {"id": str(number), "title": title, "event": event, "story": event}
+        for number, (title, event) in enumerate(rows)
     ]
 
 

@@ -22,6 +22,9 @@ class KnownArticles:
 
     def find(self, fingerprints: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The cluster and the story of each, or UNDECIDED."""
+        if len(self.fingerprint) == 0:
+            undecided = np.full(len(fingerprints), UNDECIDED, np.int32)
+            return undecided, undecided
         row = np.minimum(self.fingerprint.searchsorted(fingerprints), len(self.fingerprint) - 1)
         found = self.fingerprint[row] == fingerprints
         cluster, story = np.where(found, [self.cluster[row], self.story[row]], UNDECIDED)

@@ -59,7 +59,7 @@ def test_profiles_are_the_heaviest_concentrated_entries_of_q(seed, cores, blocks
             members, own = matrices[groups == group], found.take(found.cluster == group)
             inside, cells = (members > 0).sum(0), (own.first, own.second)
             concentration = (inside > 1) * inside / np.maximum(everywhere - 1, 1)
-            weights = np.triu(np.log1p(members).sum(0) * copies * concentration**profiles.SHARPNESS)
+            weights = np.triu(np.log1p(members).sum(0) * copies * concentration**2)
             heaviest = np.sort(weights[weights > 0])[-min(2 * len(members), 20) :]
             assert own.weight == pytest.approx(weights[cells], rel=1e-5)
             assert np.sort(own.weight) == pytest.approx(heaviest, rel=1e-5)

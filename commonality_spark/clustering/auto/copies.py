@@ -110,15 +110,18 @@ def _signatures(
 def _claim(sketches: _Sketches, days: np.ndarray) -> np.ndarray:
     """Each article's original: the earlier row it most resembles that is no copy, else itself."""
     signatures, count = sketches.signatures, len(days)
-    earlier = np.empty((SIGNATURE // BAND, count), np.int32)  # the first row with the same band
+    # The first row with the same band. One more, of everything, always finds an exact copy.
+    bands = SIGNATURE // BAND
+    earlier = np.empty((bands + 1, count), np.int32)
     keys = np.empty(count, np.int64)
     table = np.empty(2 * count + 1, np.int32)
     for band in range(len(earlier)):
         table[:] = -1
         for row in range(count):
-            keys[row] = 0
-            for sample in range(band * BAND, (band + 1) * BAND):
-                keys[row] = keys[row] << 16 | signatures[row, sample]
+            low, high = (band * BAND, (band + 1) * BAND) if band < bands else (0, SIGNATURE)
+            keys[row] = 0 if band < bands else np.int64(sketches.wording[row] >> np.uint64(1))
+            for sample in range(low, high):
+                keys[row] = keys[row] * 65537 + signatures[row, sample]
         for row in range(count):
             slot = keys[row] % len(table)
             while table[slot] >= 0 and keys[table[slot]] != keys[row]:
@@ -147,7 +150,7 @@ def _claim(sketches: _Sketches, days: np.ndarray) -> np.ndarray:
 
 @kernel
 def _says_the_same(sketches: _Sketches, copy: int, original: int) -> bool:
-    """It has the original's subject; and if both are short, each of its sentences to the word."""
+    """It has the original's subject; and if both are short, its opening to the word."""
     if sketches.wording[original] and sketches.wording[copy] & ~sketches.wording[original]:
         return False
     shared = 0

@@ -41,7 +41,7 @@ def build_hierarchy(engine: Engine, articles: Items, scores: dict[str, LevelScor
 def choose_nodes(nodes: Nodes, score: Network) -> np.ndarray:
     """Each item's node, in the cut that has the best expected B-cubed score."""
     articles = nodes.tree.totals(nodes.items.articles)
-    # A catch-all keeps all of its links, like a good group, and can be far from any that was fitted.
+    # A catch-all keeps all of its links, like a good group, and may be unlike any fitted node.
     singled_out = np.clip(nodes.statistics["kappa_archive"] / LEAST_KAPPA, 0.01, 1)
     singled_out[: nodes.tree.leaves] = 1
     return best_cut(nodes.tree, articles * score(nodes.statistics) * singled_out)

@@ -17,7 +17,7 @@ UNIT = 255  # weights are bytes, so that sums of their products are exact
 LEAD_SHARE = 0.4  # of a term's importance; the rest is its weight in the whole text
 KEPT_TERMS, KEY_TERMS = 80, 28
 LEAD_SENTENCES, LEAD_TERMS, HEADLINE_TERMS = 3, 30, 14
-BAG_TERMS = 60  # one sentence of more may be a bag of words, whose first ones are no lead
+BAG_TERMS = 30  # one sentence of more may be a bag of words, whose first ones are no lead
 
 
 @dataclass(frozen=True)

@@ -83,7 +83,8 @@ def _compare(
     vectors = ItemVectors.concatenate([request.vectors for request in requests])
     source, target = selection.joined([(each.source, each.target) for each in requests])
     low, high = np.minimum(source, target), np.maximum(source, target)
-    keys = np.unique(low.astype(np.int64) << 32 | high)
+    keys = np.sort(low.astype(np.int64) << 32 | high)
+    keys = keys[np.diff(keys, prepend=-1) > 0]  # much faster than NumPy 2's `unique`
     row = np.zeros(item_count, np.int32)
     row[vectors.numbers] = np.arange(len(vectors.numbers))
     name_share = np.round(terms.name_share * UNIT).astype(np.uint8)

@@ -1,7 +1,7 @@
 """Growth: where the articles end up, given their seeds and their similarities to the profiles.
 
 A seed keeps its articles, since the tree knows more of them than a profile can. What the tree
-left alone may join an event, and an event or a lone article may move to a much larger story.
+left alone may join an event, and an event or a lone article may move to a larger story.
 """
 
 from dataclasses import replace
@@ -18,9 +18,10 @@ from commonality_spark.core.placement import NO_CLUSTER, UNDECIDED
 from commonality_spark.core.placer import Placer, Stories, best_clusters
 
 # Shares of a group's typical similarity, the mean over its seed:
-RECRUIT = 0.4  # what the tree has judged joins above this
-NEWCOMER = 0.1  # and an unseen article above this
-LARGER = 3  # times as many articles as the story that is left
+RECRUIT = 0.4  # an article or an event joins above this
+NEWCOMER = 0.25  # but an unseen article, which no tree has left out, joins an event above this
+OVERLAP = 0.1  # an article with an event is also listed under any other above this
+LARGER = 1.5  # times as many articles as the story that is left
 
 
 def grown(events: ScoredLevel, stories: ScoredLevel) -> tuple[np.ndarray, np.ndarray]:
@@ -62,14 +63,14 @@ def clustering_of(
     upper = Stories(
         parent=_parents(cluster, story),
         profiles=stories.profiles.of_clusters(alive),
-        floor=NEWCOMER * stories.typical[alive],
+        floor=RECRUIT * stories.typical[alive],
         calendar=stories.calendar.take(np.flatnonzero(alive)),
     )
     placer = Placer(
         originals.preparation,
         clusters.profiles,
         floor=NEWCOMER * clusters.typical,
-        member_floor=NEWCOMER * clusters.typical,
+        member_floor=OVERLAP * clusters.typical,
         shortlist=SHORTLIST,
         calendar=clusters.calendar,
         nested=True,

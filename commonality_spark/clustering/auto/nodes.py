@@ -119,14 +119,19 @@ def _cosines(tree: Tree, weight: np.ndarray, terms: Statistics) -> Statistics:
 
 
 def _time_statistics(tree: Tree, items: Items) -> Statistics:
-    weight = items.weight * (items.day != NO_DAY)
-    days, total = (items.day - np.float64(items.day.max())) * (weight > 0), tree.totals(weight)
-    mean = tree.totals(weight * days) / (total + 1e-12)
-    variance = np.maximum(tree.totals(weight * days**2) / (total + 1e-12) - mean**2, 0)
+    dated = items.day != NO_DAY
+    days = (items.day - (np.median(items.day[dated]) if dated.any() else 0.0)) * dated
+    weight = items.weight * dated
+    total = tree.totals(weight)
+    mean, mean_square = (
+        tree.totals(weight * days**power) / np.maximum(total, 1) for power in (1, 2)
+    )
+    spread = np.log1p(np.sqrt(np.maximum(mean_square - mean**2, 0).round(2)))
     both_dated = (total[tree.left] > 0) & (total[tree.right] > 0)
     return {
         "dated": total > 0,
-        "spread": np.log1p(np.sqrt(variance.round(4))),
+        "spread": spread,
+        "long_run": np.maximum(spread - 1, 0) * np.log(np.maximum(total / 2, 1)),
         "join_days": np.log1p(np.abs(mean[tree.left] - mean[tree.right]) * both_dated),
     }
 

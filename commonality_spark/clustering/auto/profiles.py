@@ -13,7 +13,6 @@ from commonality_spark.engine.engine import Engine
 ENTRIES_AN_ARTICLE, MOST_ENTRIES = 25, 400  # of a profile
 # A feature can then be in a bounded number of profiles, which keeps scoring linear.
 LEAST_CONCENTRATION = 0.01
-SHARPNESS = 2.0  # the power of concentration, a soft form of the paper's specificity
 PAIR_WEIGHT = 0.5  # a pair stands twice in the symmetric matrix, and a term only once
 _UNIT = 1 << 20  # Q is summed in fixed point
 
@@ -61,17 +60,35 @@ def _split_entries(
     numbers, runs = shared_postings(pieces)
     groups = groups.T.take(numbers, axis=0)
     slot_of = np.full(group_count, -1, np.int32)
+    least, pending = np.zeros(group_count, np.float32), 0
     for run in runs:
-        feature, group, members, q = _sums(
-            run.starts, run.articles, run.counts, groups, slot_of, logarithms
+        feature, group, members, weight = _entries(
+            run.starts,
+            run.articles,
+            run.counts,
+            run.first == run.second,
+            groups,
+            slot_of,
+            logarithms,
+            least,
+            PAIR_WEIGHT,
         )
-        everywhere = np.diff(run.starts)[feature].astype(np.int32)
         first, second = run.first[feature], run.second[feature]
-        weight = q / _UNIT * (members / (everywhere - 1)) ** SHARPNESS
-        weight = (weight * np.where(first == second, 1, PAIR_WEIGHT)).astype(np.float32)
+        everywhere = np.diff(run.starts)[feature].astype(np.int32)
         parts.append(Profiles(group_count, first, second, group, weight, members, everywhere))
+        pending += len(group)
+        if pending > lengths.sum():  # few of the entries can still get into a full profile
+            parts, pending = [_heaviest(parts, lengths)], 0
+            least = _lightest(parts[0], lengths)
     entries = _heaviest(parts, lengths)
     return _shards(entries, entries.cluster % count, count)
+
+
+def _lightest(entries: Profiles, lengths: np.ndarray) -> np.ndarray:
+    """Each full profile's least weight, and 0 for the others."""
+    least = np.full(entries.count, np.inf, np.float32)
+    np.minimum.at(least, entries.cluster, entries.weight)
+    return np.where(np.bincount(entries.cluster, minlength=entries.count) < lengths, 0, least)
 
 
 def _heaviest(parts: list[Profiles], lengths: np.ndarray) -> Profiles:
@@ -88,21 +105,25 @@ def _heaviest(parts: list[Profiles], lengths: np.ndarray) -> Profiles:
 
 
 @kernel
-def _sums(
+def _entries(
     starts: np.ndarray,
     articles: np.ndarray,
     counts: np.ndarray,
+    is_term: np.ndarray,
     groups: np.ndarray,
     slot_of: np.ndarray,
     logarithms: np.ndarray,
+    least: np.ndarray,
+    pair_weight: float,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """(feature, group, U, Q) wherever two or more of a group hold a concentrated feature.
+    """(feature, group, U, weight) wherever two or more of a group hold a concentrated feature.
 
-    `slot_of` is scratch space by group, and is left at -1.
+    The weight is Q·(U/(U⁰ - 1))², a soft form of the paper's specificity, and must reach the
+    group's `least`. `slot_of` is scratch space by group, and is left at -1.
     """
     features = np.empty(len(articles) * groups.shape[1], np.int32)
-    found, members = features.copy(), features.copy()
-    q = np.empty(len(features), np.int64)
+    found, members = np.empty_like(features), np.empty_like(features)
+    q, weights = np.empty(len(features), np.int64), np.empty(len(features), np.float32)
     size = 0
     for feature in range(len(starts) - 1):
         low = end = size
@@ -116,11 +137,13 @@ def _sums(
                     end += 1
                 members[slot_of[group]] += 1
                 q[slot_of[group]] += logarithms[min(counts[i], len(logarithms) - 1)]
-        needed = 1 + LEAST_CONCENTRATION * (starts[feature + 1] - starts[feature])
+        everywhere = starts[feature + 1] - starts[feature]
+        scale = (1 if is_term[feature] else pair_weight) / _UNIT / (everywhere - 1) ** 2
         for slot in range(low, end):
-            slot_of[found[slot]] = -1
-            if members[slot] >= needed:
-                features[size], found[size] = feature, found[slot]
-                members[size], q[size] = members[slot], q[slot]
-                size += 1
-    return features[:size].copy(), found[:size].copy(), members[:size].copy(), q[:size].copy()
+            group, inside = found[slot], np.int64(members[slot])
+            slot_of[group] = -1
+            if inside >= 1 + LEAST_CONCENTRATION * everywhere:
+                weights[size] = scale * q[slot] * inside * inside
+                features[size], found[size], members[size] = feature, group, inside
+                size += weights[size] > 0 and weights[size] >= least[group]
+    return features[:size].copy(), found[:size].copy(), members[:size].copy(), weights[:size].copy()
