@@ -3,12 +3,14 @@
 import hashlib
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from os.path import commonprefix
 from typing import TYPE_CHECKING
 
 from commonality_spark.engine.files import Entry, Files, LocalFiles, files_for, is_local, join
 from commonality_spark.errors import InputError
+from commonality_spark.ingest.file_names import ONE_ARTICLE_FORMATS, parse_name
 from commonality_spark.ingest.side_files import OWN_RESULTS, own_file_kind, side_files
 from commonality_spark.ingest.table_formats import refuse_table_files
 from commonality_spark.ingest.window import Window
@@ -19,15 +21,6 @@ if TYPE_CHECKING:
     from commonality_spark.engine.engine import Engine
 
 TABLE_PREFIX = "table:"
-ONE_ARTICLE_FORMATS = ("text", "html")
-_FORMATS = {name: name for name in FORMATS} | {
-    **{"ndjson": "jsonl", "jsonlines": "jsonl", "jl": "jsonl", "tab": "tsv", "pq": "parquet"},
-    **{"txt": "text", "md": "text", "htm": "html", "xhtml": "html", "wet": "warc"},
-    **dict.fromkeys(("xlsx", "xlsm", "xlsb", "xls", "ods"), "excel"),
-    **dict.fromkeys(("xml", "rss", "atom", "rdf"), "feed"),
-    **dict.fromkeys(("feather", "arrows", "ipc"), "arrow"),
-}
-_COMPRESSIONS = {"gz": "gzip", "bz2": "bz2", "xz": "xz", "zst": "zstd", "lz4": "lz4"}
 _MARKER = re.compile(
     r"_SUCCESS|_(common_)?metadata|_(started|committed)_\d+|\..*\.crc|\.DS_Store|~\$.*"
 )
@@ -67,10 +60,6 @@ def printable(text: str) -> str:
     return text.encode(errors="backslashreplace").decode()
 
 
-def is_text_file(uri: str) -> bool:
-    return _extension(_extension(uri, _COMPRESSIONS)[1], _FORMATS)[0] == "text"
-
-
 def check_inputs(inputs: Sequence[str]) -> None:
     """Refuse a missing local path without waiting for Spark."""
     for uri in inputs:
@@ -100,8 +89,15 @@ def list_inputs(
         root = "/".join(commonprefix(roots)) + "/"  # noqa: RUF071 - of lists, by name
         found: dict[str, InputFile] = {}
         ids: set[str] = set()
+        by_folder: dict[str, dict[str, str]] = {}
         for uri, match in matches.items():
-            files = _Walk(systems[uri], root, settings, window, listing).files_of(match)
+            walk = _Walk(systems[uri], root, settings, window, listing, by_folder)
+            # The shell expands folder/* to many names, side files and all.
+            by_shell = match.named and len(matches) > 1 and is_local(match.root)
+            if by_shell and (side_file := walk.side_file(match.entries[0].uri, match.root)):
+                listing.skip(*side_file)
+                continue
+            files = walk.files_of(match)
             added = [
                 _with_free_id(file, match.root, ids) for file in files if file.uri not in found
             ]
@@ -117,7 +113,7 @@ def _with_free_id(file: InputFile, root: str, taken: set[str]) -> InputFile:
     """Named from its own input, so that adding another changes no id."""
     if file.format not in ONE_ARTICLE_FORMATS:
         return file
-    id = _extension(_extension(file.uri.removeprefix(root), _COMPRESSIONS)[1], _FORMATS)[1]
+    id = parse_name(file.uri.removeprefix(root)).stem
     id, above = printable(id.lstrip("/")), printable(root).split("/")
     while id in taken and above:
         id = f"{above.pop()}/{id}"
@@ -152,7 +148,7 @@ class _Walk:
     settings: InputSettings
     window: Window | None
     listing: Listing
-    side_files: dict[str, dict[str, str]] = field(default_factory=dict)  # by folder
+    side_files: dict[str, dict[str, str]]  # by folder
 
     def files_of(self, match: _Match) -> list[InputFile]:
         if match.named:
@@ -199,7 +195,7 @@ class _Walk:
         inside = entry.uri.removeprefix(given).split("/")
         path = entry.uri.removeprefix(self.root)
         folder = path if entry.is_dir else path.rpartition("/")[0]
-        if side_file := self._side_file(entry.uri, given):
+        if side_file := self.side_file(entry.uri, given):
             self.listing.skip(*side_file)
         elif any(name.startswith((".", "_", "~$")) and "=" not in name for name in inside):
             if not _MARKER.fullmatch(entry.name):
@@ -219,31 +215,25 @@ class _Walk:
         else:
             yield file
 
-    def _side_file(self, uri: str, given: str) -> tuple[str, str] | None:
+    def side_file(self, uri: str, given: str) -> tuple[str, str] | None:
         """The path to skip, and why. A glob may have matched something deep inside it."""
         folder = given
         for name in filter(None, uri.removeprefix(given).split("/")):
             if folder not in self.side_files:
-                names = set(self.files.list(folder))
-                self.side_files[folder] = side_files(self.files, folder, names)
+                self.side_files[folder] = {}
+                with suppress(PermissionError):  # a file may be open to us, and its folder not
+                    names = set(self.files.list(folder))
+                    self.side_files[folder] = side_files(self.files, folder, names)
             if why := self.side_files[folder].get(name):
                 return join(folder, name), why
             folder = join(folder, name)
         return None
 
     def _file(self, entry: Entry) -> InputFile | None:
-        name = printable(entry.uri.removeprefix(self.root))
-        compression, name = _extension(name, _COMPRESSIONS)
-        format, name = _extension(name, _FORMATS)
+        name, format, compression = parse_name(printable(entry.uri.removeprefix(self.root)))
         if self.settings.input_format != AUTO:
             format = self.settings.input_format
         if format is None:
             return None
         local = isinstance(self.files, LocalFiles)
         return InputFile(entry.uri, format, compression, entry.size, entry.modified, name, local)
-
-
-def _extension(name: str, meanings: dict[str, str]) -> tuple[str | None, str]:
-    stem, dot, extension = name.rpartition(".")
-    meaning = meanings.get(extension.lower()) if dot else None
-    return meaning, stem if meaning else name

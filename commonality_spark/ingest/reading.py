@@ -15,6 +15,7 @@ from commonality_spark.errors import InputError
 from commonality_spark.ingest import balance, sources, validation
 from commonality_spark.ingest.archive import Archive
 from commonality_spark.ingest.chunk import Chunk, Summary, spans_of
+from commonality_spark.ingest.file_names import parse_name
 from commonality_spark.ingest.findings import Findings
 from commonality_spark.ingest.formats.compilations import refuse_many_lines
 from commonality_spark.ingest.id_deduplication import (
@@ -25,7 +26,7 @@ from commonality_spark.ingest.id_deduplication import (
     ids_newer_outside,
     separate_articles,
 )
-from commonality_spark.ingest.listing import Listing, is_text_file, list_inputs, printable
+from commonality_spark.ingest.listing import Listing, list_inputs, printable
 from commonality_spark.ingest.parsing import parse
 from commonality_spark.ingest.versions import newest_versions
 from commonality_spark.ingest.window import Window
@@ -53,7 +54,7 @@ def read_archive(
 
 def refuse_list_in_one_text(archive: Archive, inputs: Sequence[str]) -> None:
     """For clustering, to which one long text file is surely many articles."""
-    if len(archive.ids) == 1 and is_text_file(inputs[0]):
+    if len(archive.ids) == 1 and parse_name(inputs[0]).format == "text":
         (text,) = pa.concat_tables(archive.articles.collect())["text"].to_pylist()
         refuse_many_lines(inputs[0], text or "")
 

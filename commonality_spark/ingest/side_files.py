@@ -12,17 +12,21 @@ from commonality_spark.store.own_files import START_BYTES, own_kind
 OWN_RESULTS = "holding this program's results"
 _METADATA = "describing a data set"
 _DESCRIPTORS = re.compile(r"(dataset[_-](infos?|dict|metadata)|datapackage|croissant)\.json")
+# These could be the articles themselves, but not beside other data.
+_BESIDE_DATA = re.compile(
+    r"(?i)(meta|(.*[._-])?metadata|info|config|schema|stats|manifest)\.json"
+    r"|(codebook|data[_ -]?dictionary)\.\w+"
+)
+_DATA = re.compile(r"(?i).*\.(jsonl|ndjson|csv|tsv|parquet|orc|arrow|feather)(\.\w+)?")
 _BESIDE_DATASET_INFO = re.compile(r"state\.json|cache-\w+\.arrow")
 
 
 def side_files(files: Files, folder: str, names: Collection[str]) -> dict[str, str]:
     """Why to skip some of a folder's `names`. What the user put beside a result is still read."""
     described = "dataset_info.json" in names
-    metadata = (
-        name
-        for name in names
-        if _DESCRIPTORS.fullmatch(name) or (described and _BESIDE_DATASET_INFO.fullmatch(name))
-    )
+    has_data = any(_DATA.fullmatch(name) and not _BESIDE_DATA.fullmatch(name) for name in names)
+    patterns = [_DESCRIPTORS, *[_BESIDE_DATASET_INFO] * described, *[_BESIDE_DATA] * has_data]
+    metadata = (name for pattern in patterns for name in names if pattern.fullmatch(name))
     results = _result_names(files, folder, names)
     return dict.fromkeys(metadata, _METADATA) | dict.fromkeys(results, OWN_RESULTS)
 

@@ -11,10 +11,11 @@ from commonality_spark.errors import InputError
 from commonality_spark.ingest import columns
 from commonality_spark.ingest.archive import REJECT_SCHEMA
 from commonality_spark.ingest.column_names import ROLES
+from commonality_spark.ingest.file_names import ONE_ARTICLE_FORMATS
 from commonality_spark.ingest.findings import Findings, Place, Rejection
 from commonality_spark.ingest.formats.piece import UNREADABLE
 from commonality_spark.ingest.id_deduplication import RowKeys
-from commonality_spark.ingest.listing import ONE_ARTICLE_FORMATS, Listing, printable
+from commonality_spark.ingest.listing import Listing, printable
 from commonality_spark.ingest.missing_columns import missing_column, missing_text, text_problem
 from commonality_spark.settings.input import AUTO, NO_COLUMN, InputSettings
 from commonality_spark.text.display import counted

@@ -59,3 +59,16 @@ def test_a_stray_data_file_does_not_hide_an_archive_of_text_files(read, write, t
         write(f"{row['id']}.txt", row["text"])
     write("extra.jsonl", [{"text": "One more."}])
     assert len(read(tmp_path).rows) == 13
+
+
+def test_a_data_sets_side_files_are_skipped(read, write, articles, tmp_path):
+    alone = write("metadata.json", articles(2))
+    assert len(read(tmp_path).rows) == 2
+    write("train.jsonl", articles(3))
+    for name in ("dataset_info.json", "state.json", "schema.json", "codebook.xlsx"):
+        write(name, '{"description": "What the data set is"}')
+    for inputs in ([tmp_path], [tmp_path / "*"], sorted(tmp_path.iterdir())):
+        result = read(*inputs)
+        assert (len(result.rows), result.rejects) == (3, [])
+        assert result.archive.notes[0].startswith("Skipped 5 paths describing a data set")
+    assert len(read(alone).rows) == 2
