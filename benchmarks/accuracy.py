@@ -2,6 +2,7 @@
 
     python -m benchmarks.accuracy [--methods auto leiden ...] [--corpora longtail ...]
 
+The shipped scores were fitted on these corpora; `benchmarks.fit` gives the left-out figures.
 BERTopic runs when --bertopic-python names an interpreter that has `bertopic` and `pyarrow`.
 """
 
@@ -12,9 +13,10 @@ from pathlib import Path
 from statistics import mean
 
 from benchmarks.corpora import corpus_path, read_rows
+from benchmarks.fitting.labels import EVENT_CORPORA, STORY_CORPORA
 from benchmarks.measure import commonality, measure, print_row, scores_of
 
-CORPORA = ("ecbplus", "fnc1_stories", "longtail", "timeline17", "googlenews_ts", "tdt2_bow")
+CORPORA = EVENT_CORPORA + STORY_CORPORA
 WITHOUT_REAL_WORDS = "tdt2_bow"
 CUTS = (0.05, 0.07, 0.1, 0.15, 0.2)
 METHODS = {
@@ -39,7 +41,8 @@ def f1(method, corpus, python=sys.executable, cut=0.07):
         else:
             options = ["--clusters", len(set(labels.values())), "--cut", cut]
             measure(python, "-m", "benchmarks.peers", method, path, out, *options)
-        return scores_of(out, labels).bcubed_f1
+        level = "story" if method == "auto" and corpus in STORY_CORPORA else "cluster"
+        return scores_of(out, labels, level).bcubed_f1
 
 
 def main():

@@ -55,12 +55,10 @@ def manifest_of(run):
     return json.loads((Path(run) / "manifest.json").read_text())
 
 
-def scores_of(run, labels):
+def scores_of(run, labels, level="cluster"):
     """The scores of `run`/assignments on the articles in `labels`, a label by id."""
-    table = pq.read_table(Path(run) / "assignments", columns=["id", "cluster"])
-    found = dict(
-        zip(table["id"].to_pylist(), table["cluster"].fill_null(-1).to_pylist(), strict=True)
-    )
+    table = pq.read_table(Path(run) / "assignments", columns=["id", level])
+    found = dict(zip(table["id"].to_pylist(), table[level].fill_null(-1).to_pylist(), strict=True))
     return score_clusters(list(labels.values()), [found[article] for article in labels])
 
 

@@ -1,5 +1,6 @@
 """Whole-process times with default settings, from raw text to written results.
 
+python -m benchmarks.speed real                             the real archive, beside Leiden
 python -m benchmarks.speed cluster --sizes 100000 1000000   memory, jobs, stages and F1
 python -m benchmarks.speed peers --sizes 100000             the same, beside the peers
 python -m benchmarks.speed start --sizes 1000               beside an empty Spark job
@@ -18,6 +19,7 @@ from statistics import median
 import pyarrow.parquet as pq
 
 from benchmarks.archives import SKEWS, archive, labels_of, skewed
+from benchmarks.fitting.labels import REAL_ARCHIVE
 from benchmarks.measure import ROOT, commonality, manifest_of, measure, print_row, scores_of
 
 MLLIB_FACTOR = 10  # MLlib is stopped once it has taken this many times as long
@@ -54,6 +56,14 @@ def peers(size, scratch):
         name = f"{peer} ({ratio})" if measured.finished else f"{peer} (unfinished at {ratio})"
         score = _f1(out, archive(size)) if measured.finished else ""
         print_row(name, *_costs(measured), score, *[""] * 5)
+
+
+def real(_, scratch):
+    print_row(*RUN_COLUMNS, header=True)
+    _cluster_row("commonality", REAL_ARCHIVE, scratch / "run")
+    out = scratch / "leiden"
+    measured = _peer("leiden", REAL_ARCHIVE, out, "--max-df", 0.1)
+    print_row("leiden", *_costs(measured), _f1(out, REAL_ARCHIVE), *[""] * 5)
 
 
 def start(size, scratch):
@@ -141,7 +151,7 @@ def _fresh_install(folder):
     return os.environ | {"PYTHONPATH": str(folder), "NUMBA_CACHE_DIR": str(folder / "cache")}
 
 
-PARTS = {part.__name__: part for part in (cluster, peers, start, skew, commands)}
+PARTS = {part.__name__: part for part in (real, cluster, peers, start, skew, commands)}
 
 
 def main():

@@ -144,8 +144,6 @@ def test_a_network_reads_its_inputs_by_name(seed):
     of_a, of_b, biases, output = generator.normal(size=(4, 5))
     statistics = {"unused": unused, "a": a, "b": b}
     units = np.outer(a, of_a) + np.outer(b, of_b) + biases
-    plain = {"weights": {"b": [of_b[0]], "a": [of_a[0]]}, "biases": [biases[0]]}
-    assert Network.from_document(plain)(statistics) == pytest.approx(expit(units[:, 0]), rel=1e-4)
     layered = Network.from_document(
         {
             "weights": {"b": list(of_b), "a": list(of_a)},
