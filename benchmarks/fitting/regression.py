@@ -13,7 +13,7 @@ PENALTY = 0.1
 DIGITS = 5
 
 
-def fit_network(examples):
+def fit_network(examples, members):
     """`examples` has a (weight, `Targets`, statistics) for each sample.
 
     The statistics are a function of the rows, since most rows are never drawn.
@@ -28,15 +28,18 @@ def fit_network(examples):
     x, y, weight = x[weight > 0], (np.arange(len(x)) < len(y))[weight > 0], weight[weight > 0]
     weight /= weight.mean()
 
-    model = _fitted(x, y, weight)
-    weights = model.coefs_[0] / scale[:, None]
+    # The members' log odds are averaged, which is one network with all of their units.
+    models = [_fitted(x, y, weight, seed) for seed in range(members)]
+    weights = np.hstack([model.coefs_[0] for model in models]) / scale[:, None]
+    biases = np.hstack([model.intercepts_[0] for model in models]) - mean @ weights
+    output = np.hstack([model.coefs_[1][:, 0] for model in models]) / members
     return {
         "weights": {
             name: _rounded(row) for name, row in zip(names, weights, strict=True) if row.any()
         },
-        "biases": _rounded(model.intercepts_[0] - mean @ weights),
-        "output_weights": _rounded(model.coefs_[1][:, 0]),
-        "output_bias": _rounded(model.intercepts_[1])[0],
+        "biases": _rounded(biases),
+        "output_weights": _rounded(output),
+        "output_bias": _rounded([np.mean([model.intercepts_[1] for model in models])])[0],
     }
 
 
@@ -52,9 +55,9 @@ def _drawn(examples):
     return list(columns), *map(np.concatenate, zip(*parts, strict=True))
 
 
-def _fitted(x, y, weight):
+def _fitted(x, y, weight, seed):
     model = MLPClassifier(
-        (UNITS,), alpha=PENALTY, batch_size=512, max_iter=4, warm_start=True, random_state=0
+        (UNITS,), alpha=PENALTY, batch_size=512, max_iter=4, warm_start=True, random_state=seed
     )
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         for rate in LEARNING_RATES:

@@ -17,6 +17,9 @@ from commonality_spark.clustering.auto.link_scores import FirstEstimate, Neighbo
 from commonality_spark.clustering.auto.links import find_links
 from commonality_spark.clustering.auto.nodes import build_nodes
 
+# Networks averaged in the node score. A few large nodes decide the stories, so one fit is erratic.
+NODE_MEMBERS = {EVENTS.name: 1, STORIES.name: 3}
+
 
 @dataclass(frozen=True)
 class Linked:
@@ -58,12 +61,12 @@ def fit_level(inputs, level, left_out):
     """The level's document, and the nodes of each input."""
     labellings = [_labelling(each, level, left_out) for each in inputs]
 
-    def fitted(examples_of, parts):
+    def fitted(examples_of, parts, members=1):
         examples = [
             (each.sample.weight, *examples_of(part, labelling))
             for each, part, labelling in zip(inputs, parts, labellings, strict=True)
         ]
-        document = fit_network([each for each in examples if len(each[1].rows)])
+        document = fit_network([each for each in examples if len(each[1].rows)], members)
         return document, Network.from_document(document)
 
     arounds, document = [each.around for each in inputs], {}
@@ -74,7 +77,7 @@ def fit_level(inputs, level, left_out):
         build_nodes(InlineEngine(), each.around, estimate.revised(network), each.index, level)
         for each, estimate in zip(inputs, estimates, strict=True)
     ]
-    document["node"], _ = fitted(_node_examples, nodes)
+    document["node"], _ = fitted(_node_examples, nodes, NODE_MEMBERS[level.name])
     return document, nodes
 
 

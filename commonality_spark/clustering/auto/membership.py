@@ -1,7 +1,8 @@
 """Growth: where the articles end up, given their seeds and their similarities to the profiles.
 
 A seed keeps its articles, since the tree knows more of them than a profile can. What the tree
-left alone may join an event, and an event or a lone article may move to a larger story.
+left alone may join an event, and an event or a lone article may move to a larger story,
+or to one that it fits much better.
 """
 
 from dataclasses import replace
@@ -18,10 +19,11 @@ from commonality_spark.core.placement import NO_CLUSTER, UNDECIDED
 from commonality_spark.core.placer import Placer, Stories, best_clusters
 
 # Shares of a group's typical similarity, the mean over its seed:
-RECRUIT = 0.4  # an article or an event joins above this
+RECRUIT = 0.35  # an article or an event joins above this
 NEWCOMER = 0.25  # but an unseen article, which no tree has left out, joins an event above this
 OVERLAP = 0.1  # an article with an event is also listed under any other above this
-LARGER = 1.5  # times as many articles as the story that is left
+LARGER = 1.25  # times as many articles as the story that is left
+BETTER = 1.5  # times the fit to that story, for a move whatever the sizes
 
 
 def grown(events: ScoredLevel, stories: ScoredLevel) -> tuple[np.ndarray, np.ndarray]:
@@ -35,13 +37,16 @@ def grown(events: ScoredLevel, stories: ScoredLevel) -> tuple[np.ndarray, np.nda
 
 
 def _moved(unit: np.ndarray, story: np.ndarray, level: ScoredLevel) -> np.ndarray:
-    """`story`, which is by unit, after each has moved to the larger story that it fits best."""
+    """`story`, which is by unit, after each has moved to the best of the stories open to it."""
     ranked, sizes = level.ranked, np.append(level.sizes, 1)
-    fit = np.minimum(ranked.similarity / level.typical[ranked.cluster], 1)
+    fit = np.minimum(ranked.similarity / np.maximum(level.typical, 1e-12)[ranked.cluster], 1)
     cells = unit[ragged.owners(ranked.starts)], ranked.cluster
     sums = sparse.csr_matrix((fit, cells), (len(story), len(sizes))).tocoo()
     mean = sums.data / np.bincount(unit)[sums.row]
-    moves = np.flatnonzero((mean > RECRUIT) & (sizes[sums.col] >= LARGER * sizes[story[sums.row]]))
+    own = np.bincount(sums.row, mean * (sums.col == story[sums.row]), len(story))[sums.row]
+    larger = sizes[sums.col] >= LARGER * sizes[story[sums.row]]
+    better = (story[sums.row] != NO_CLUSTER) & (mean > np.maximum(OVERLAP, BETTER * own))
+    moves = np.flatnonzero((larger & (mean > RECRUIT)) | better)
     moves = moves[np.lexsort((-mean[moves], sums.row[moves]))]
     moves = moves[ragged.ranks(sums.row[moves]) == 0]
     story = story.copy()
