@@ -66,7 +66,9 @@ def test_the_spark_path_agrees_with_the_loaded_model(
         there = on_spark[row["id"]]
         assert (there["cluster"], there["score"]) == (local.cluster, local.score)
         assert (there["reason"], there["story"]) == (local.reason, local.story)
-    assert pq.read_table(out / "memberships").num_rows >= len(rows) // 2
+    best = [row for row in pq.read_table(out / "memberships").to_pylist() if row["rank"] == 1]
+    placed = {id: row["cluster"] for id, row in on_spark.items() if row["cluster"]}
+    assert placed and {row["id"]: row["cluster"] for row in best} == placed
 
 
 def test_a_result_does_not_depend_on_the_batch(sample_run, sample_rows):

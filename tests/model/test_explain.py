@@ -73,6 +73,7 @@ def test_a_runner_up_is_of_the_articles_time(commonality, sample_rows, jsonl, by
     rows = [next_year(row) if n % 2 else row for n, row in enumerate(sample_rows)]
     assert commonality("cluster", jsonl(rows), "--out", tmp_path / "run").code == 0
     run, placed = open_run(tmp_path / "run"), by_id(tmp_path / "run")
+    placed = {id: row for id, row in placed.items() if not row["duplicate_of"]}
     years = {row["cluster"]: row["date"].year for row in placed.values()}
 
     found = {id: explain(run, id) for id in list(placed)[::3]}

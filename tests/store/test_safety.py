@@ -56,7 +56,8 @@ def check_recovery(commonality, store, template, expected):
     assert contents(store / "runs" / "2") == expected
     assert (store / "LATEST").read_text() == "2\n"
     others = {path for path in digest(store) if not path.startswith("runs/2/")}
-    assert others == {"LATEST", f".highest-id/{len(expected['events'])}"}
+    stories = [row["story"] for row in rows_of(store / "runs" / "2", "stories")]
+    assert others == {"LATEST", f".highest-id/{max(len(expected['events']), *stories)}"}
     return number
 
 
