@@ -70,7 +70,7 @@ def test_a_ranking_is_the_given_cluster_and_then_the_admitted_shortlist(seed):
 
 
 @seeded
-def test_a_unit_moves_to_the_much_larger_story_that_it_fits_best(seed):
+def test_a_unit_moves_to_the_best_of_the_larger_and_the_better_stories(seed):
     generator = np.random.default_rng(seed)
     matrix = generator.uniform(-0.5, 1, (COUNT, CLUSTERS)).clip(0)
     sizes, typical = np.array([2, 2, 3, 5, 6, 9, 18, 40]), generator.uniform(0.5, 1, CLUSTERS)
@@ -78,8 +78,11 @@ def test_a_unit_moves_to_the_much_larger_story_that_it_fits_best(seed):
     expected = story.copy()
     for each in set(unit):
         fit = np.minimum(matrix[unit == each] / typical, 1).mean(axis=0)
-        fit *= sizes >= membership.LARGER * (1 if story[each] == NO_CLUSTER else sizes[story[each]])
-        if fit.max() > membership.RECRUIT:
+        has_story = story[each] != NO_CLUSTER
+        larger = sizes >= membership.LARGER * (sizes[story[each]] if has_story else 1)
+        better = fit > max(membership.OVERLAP, membership.BETTER * fit[story[each]])
+        fit *= (larger & (fit > membership.RECRUIT)) | (better & has_story)
+        if fit.any():
             expected[each] = fit.argmax()
     level = SimpleNamespace(ranked=scores_of(matrix), sizes=sizes, typical=typical)
     assert (expected != story).any()
