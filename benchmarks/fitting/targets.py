@@ -12,7 +12,7 @@ from commonality_spark.core.compiled import kernel
 EVENT_DAYS = 10  # an unlabelled article further than this from a labelled one is another event
 LABELLED_SHARE = 0.6  # an event node with more of it outside a fortnight is not judged
 # By the plain mean, a lone article of a large event still scores a half, and crumbs are a safe bet.
-EVENT_RECALL = 0.57  # its share in the plain mean; as the lower of the two, it moves F1 the more
+RECALL = 0.57  # its share in the plain mean, since a group left in pieces is the commoner fault
 SIZE_POWER = 0.85  # a node's weight; a whole power would let the few largest decide the fit
 HARMONIC = 0.3  # the share of the harmonic mean in a node's target
 
@@ -62,8 +62,7 @@ def node_targets(tree, labelling):
     rows = np.flatnonzero(high - low > least)
     in_order = labelling.label[known][np.argsort(position, kind="stable")]
     precision, recall = _bcubed(low[rows], high[rows], in_order, np.bincount(in_order))
-    share = EVENT_RECALL if labelling.are_events else 0.5
-    plain, harmonic = (1 - share) * precision + share * recall, 2 / (1 / precision + 1 / recall)
+    plain, harmonic = (1 - RECALL) * precision + RECALL * recall, 2 / (1 / precision + 1 / recall)
     value = (1 - HARMONIC) * plain + HARMONIC * harmonic
     return Targets(rows, value, (high - low)[rows] ** SIZE_POWER)
 
