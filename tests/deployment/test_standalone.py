@@ -6,7 +6,7 @@ import subprocess
 import sys
 import tarfile
 import time
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -53,10 +53,19 @@ class Cluster:
     def assert_nothing_left(self):
         def left():
             files = [file for file in self.folder.glob("*/scratch/**/*") if file.is_file()]
-            return files + [child for worker in self.workers for child in worker.children(True)]
+            return files + [child for worker in self.workers for child in living(worker, True)]
 
         wait_until(lambda: not left())
         assert not left()
+
+
+def living(process, recursive=False):
+    """Its children. Spark's launcher can leave a finished shell, which the JVM never reaps."""
+    found = []
+    for child in process.children(recursive):
+        with suppress(psutil.NoSuchProcess):
+            found += [child] * (child.status() != psutil.STATUS_ZOMBIE)
+    return found
 
 
 def scratch_variables(folder):
@@ -151,7 +160,7 @@ def test_killed_executors_change_nothing(cluster, news, assert_as_in_local_mode,
     for line in job.stdout:
         output += line
         if worker := victims.pop(output.count(": done in"), None):
-            (executor,) = worker.children()
+            (executor,) = living(worker)
             executor.kill()
     assert job.wait() == 0, output
     assert len(cluster.latest_executors()) == 2 * len(WORKERS)
