@@ -26,7 +26,7 @@ from commonality_spark.pipeline.train import train_archive
 from commonality_spark.settings.load import Settings
 
 EVENTS = ("tdt2_bow", "ecbplus", "fnc1_stories", "googlenews_ts")
-CORPORA = {"assign": EVENTS, "train": (*EVENTS, "bbc")}
+CORPORA = {"assign": ("allsides", "groundnews", *EVENTS[1:]), "train": (*EVENTS, "bbc")}
 HELD_OUT = 5  # one event in so many is unknown, and one article in so many of the rest is unseen
 NEIGHBOURS = 20
 

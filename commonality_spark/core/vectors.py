@@ -1,6 +1,5 @@
-"""Articles as unit tf-idf vectors that favour the lead, for finding the seeds of events."""
+"""Articles as unit tf-idf vectors that favour the lead, for finding what each is about."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -30,20 +29,6 @@ class Vectors:
                 *(lead_weights(sentences), term_weights),
             ),
         )
-
-    @staticmethod
-    def concatenate(parts: Sequence["Vectors"]) -> "Vectors":
-        return Vectors(
-            np.concatenate([part.numbers for part in parts]),
-            ragged.starts_of(np.concatenate([np.diff(part.starts) for part in parts])),
-            np.concatenate([part.terms for part in parts]),
-            np.concatenate([part.weights for part in parts]),
-        )
-
-    def take(self, rows: np.ndarray) -> "Vectors":
-        starts, terms = selection.gather(self.starts, self.terms, rows)
-        _, weights = selection.gather(self.starts, self.weights.view(np.int32), rows)
-        return Vectors(self.numbers[rows], starts, terms, weights.view(np.float32))
 
     def keep(self, entries: np.ndarray) -> "Vectors":
         """Only the entries that a mask marks."""
