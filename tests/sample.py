@@ -8,6 +8,7 @@ from pathlib import Path
 import pyarrow.parquet as pq
 
 SAMPLE = Path(__file__).resolve().parents[1] / "examples" / "news.jsonl"
+FORMAT_1 = Path(__file__).resolve().parent / "store" / "format_1"  # as released; never remade
 
 
 def sample_rows():

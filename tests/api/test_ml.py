@@ -8,8 +8,7 @@ from pyspark.ml.feature import SQLTransformer
 
 from commonality_spark import InputError, Model
 from commonality_spark.ml import CommonalityClustering, CommonalityModel
-from tests.sample import clusters_of
-from tests.store.make_format_1 import FORMAT_1
+from tests.sample import FORMAT_1, clusters_of
 
 pytestmark = pytest.mark.slow
 

@@ -6,8 +6,7 @@ from collections import Counter
 
 import pytest
 
-from tests.sample import SAMPLE, clusters_of, digest, manifest_of, rows_of, stories_of
-from tests.store.make_format_1 import FORMAT_1
+from tests.sample import FORMAT_1, SAMPLE, clusters_of, digest, manifest_of, rows_of, stories_of
 from tests.store.make_format_2 import FORMAT_2
 
 

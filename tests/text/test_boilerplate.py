@@ -11,8 +11,7 @@ from commonality_spark.clustering.auto.boilerplate import find_boilerplate
 from commonality_spark.core.preparation import Preparation
 from commonality_spark.core.sentences import Sentences
 from commonality_spark.model.model import Model
-from tests.sample import groups_of, rows_of, write_rows
-from tests.store.make_format_1 import FORMAT_1
+from tests.sample import FORMAT_1, groups_of, rows_of, write_rows
 from tests.text.cases import ARCHIVES, fitted, rows_in
 
 CONTROL = rows_in("control.jsonl")

@@ -9,7 +9,7 @@ from commonality_spark.model.model import Model
 from commonality_spark.rules.ruleset import RuleSet
 from commonality_spark.rules.storage import from_json, to_json
 from commonality_spark.text.analyser import Analyser
-from tests.store.make_format_1 import FORMAT_1
+from tests.sample import FORMAT_1
 from tests.text.cases import rows_in
 
 REPORT = "A ferry ran aground off Kelby in thick fog. Lifeboats took all 212 passengers ashore."
