@@ -50,6 +50,7 @@ class InlineBlocks:
 
 class InlineEngine(Engine):
     is_local = True
+    _scratch = None
 
     def __init__(self, cores=1):
         super().__init__(None)

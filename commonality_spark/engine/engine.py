@@ -145,6 +145,17 @@ class Engine:
             yield
         self.seconds[name] = self.seconds.get(name, 0.0) + time.perf_counter() - started
 
+    @contextmanager
+    def scope(self) -> Iterator[None]:
+        """On leaving, frees the broadcasts and caches that were made inside."""
+        _ = self._scratch  # which outlives every scope
+        outer, self._made = self._made, ExitStack()
+        try:
+            with self._made:
+                yield
+        finally:
+            self._made = outer
+
     def __enter__(self) -> "Engine":
         return self
 
