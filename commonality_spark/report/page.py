@@ -14,6 +14,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from commonality_spark.report.changes import changes_of
+from commonality_spark.store.folder import Folder
+from commonality_spark.store.layout import REPORT
+from commonality_spark.store.reading import Run
 
 # With the page itself, these keep any report under 20 MB.
 LIST_BYTES, DETAIL_BYTES = 11_000_000, 8_000_000
@@ -22,6 +25,13 @@ _DETAILS = (
     *("key_sentences", "representatives", "timeline", "timeline_days", "related"),
 )
 _SCRIPTS = ("elements.js", "charts.js", "detail.js", "changes.js", "explorer.js")
+
+
+def write_report(folder: Folder) -> None:
+    """Add the page to a run whose tables are written, but which is not yet sealed."""
+    run = Run(folder.uri, folder.manifest | {"files": folder.files.sizes(folder.uri)}, folder.files)
+    lineage = run.table("lineage") if run.has("lineage") else None
+    folder.write_bytes(REPORT, render_report(run.manifest, run.table("clusters"), lineage).encode())
 
 
 def render_report(
