@@ -39,8 +39,11 @@ class ArrowFiles:
         found = self._system.get_file_info(fs.FileSelector(folder, recursive=True))
         return {item.path[len(folder) + 1 :]: item.size for item in found if item.is_file}
 
+    def open(self, uri: str) -> pa.NativeFile:
+        return self._system.open_input_file(self._path(uri))
+
     def read_bytes(self, uri: str) -> bytes:
-        with self._system.open_input_file(self._path(uri)) as file:
+        with self.open(uri) as file:
             return file.read()
 
     def list(self, uri: str) -> list[str]:

@@ -32,9 +32,10 @@ class LostRace(OSError):
 class Folder:
     """A result folder being written, out of readers' sight."""
 
-    def __init__(self, files: Files, uri: str, kind: str) -> None:
+    def __init__(self, files: Files, uri: str, kind: str, destination: str) -> None:
         self.files = files
         self.uri = uri
+        self.destination = destination  # where it will be once committed
         self.manifest: dict[str, Any] = {"format_version": FORMAT_VERSION, "kind": kind}
 
     def require_writable(self, shown_as: str) -> None:
@@ -63,7 +64,7 @@ class Folder:
     def seal(self) -> None:
         """Write the manifest, with each file's size so that damage shows."""
         if "inputs" in self.manifest:  # manifests get passed around
-            self.manifest["inputs"] = [_PASSWORD.sub(r"\1", uri) for uri in self.manifest["inputs"]]
+            self.manifest["inputs"] = [*map(without_password, self.manifest["inputs"])]
         self.manifest["created"] = datetime.now(UTC).isoformat(timespec="seconds")
         self.manifest["files"] = {
             path: size
@@ -72,6 +73,10 @@ class Folder:
         }
         text = json.dumps(self.manifest, indent=2, ensure_ascii=False) + "\n"
         self.write_bytes(MANIFEST, text.encode(errors="replace"))  # a path may not be UTF-8
+
+
+def without_password(uri: str) -> str:
+    return _PASSWORD.sub(r"\1", uri)
 
 
 def check_output(files: Files, uri: str, kind: str, overwrite: bool) -> None:
@@ -105,7 +110,7 @@ def whole_folder(files: Files, uri: str, kind: str, overwrite: bool = False) -> 
     """
     check_output(files, uri, kind, overwrite)
     existed, earlier = files.exists(uri), _manifest_at(files, uri, MANIFEST)
-    folder = Folder(files, join(uri, STAGING, uuid.uuid4().hex), kind)
+    folder = Folder(files, join(uri, STAGING, uuid.uuid4().hex), kind, uri)
     staged = False
     try:
         folder.require_writable(uri)

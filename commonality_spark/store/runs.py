@@ -49,7 +49,8 @@ class Store:
     def new_run(self, number: int) -> Iterator[Folder]:
         """A folder that becomes run `number` if the block succeeds and no rival has made it."""
         files, target = self.files, run_uri(self.uri, number)
-        folder = Folder(files, self._scratch(number) if files.atomic_rename else target, "run")
+        staging = self._scratch(number) if files.atomic_rename else target
+        folder = Folder(files, staging, "run", target)
         folder.manifest["run"] = number
         self._require_turn(number)
         if not files.atomic_rename:
