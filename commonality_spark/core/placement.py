@@ -27,6 +27,7 @@ class Placement:
     member_score: np.ndarray  # float64
     story: np.ndarray  # int32, NO_CLUSTER for none; its cluster's parent if it has a cluster
     story_score: np.ndarray  # float64: the similarity to that story, or else to the nearest
+    nearest: np.ndarray  # int32: the cluster that the score of an unplaced article refers to
 
     def take(self, articles: np.ndarray) -> "Placement":
         starts, items = ragged.take(self.member_starts, articles)
@@ -39,6 +40,7 @@ class Placement:
             member_score=self.member_score[items],
             story=self.story[articles],
             story_score=self.story_score[articles],
+            nearest=self.nearest[articles],
         )
 
     @staticmethod
@@ -52,4 +54,5 @@ class Placement:
             np.concatenate([part.member_score for part in parts]),
             np.concatenate([part.story for part in parts]),
             np.concatenate([part.story_score for part in parts]),
+            np.concatenate([part.nearest for part in parts]),
         )

@@ -111,6 +111,7 @@ class Placer:
             best = cluster[ragged.owners(ranked.starts)]
             listed = (listed | (ranked.cluster == best)) & (best != NO_CLUSTER)
         members = ranked.keep(listed)
+        first = np.append(ranked.cluster, np.int32(NO_CLUSTER))[ranked.starts[:-1]]
         return Placement(
             cluster=cluster,
             score=score,
@@ -120,6 +121,7 @@ class Placer:
             member_score=members.similarity,
             story=cluster,
             story_score=score,
+            nearest=np.where((cluster == NO_CLUSTER) & (score > 0), first, NO_CLUSTER),
         )
 
 

@@ -12,7 +12,7 @@ from commonality_spark.pipeline.numbering import Ids
 from commonality_spark.store.schemas import ASSIGNMENTS, MEMBERSHIPS
 
 _INPUT = "input_"
-_RESULTS = ("cluster", "score", "reason", "duplicate_of", "story")
+_RESULTS = ("cluster", "score", "reason", "duplicate_of", "story", "nearest")
 
 
 def assignment_schema(keep_columns: Sequence[str] = (), labelled: bool = False) -> pa.Schema:
@@ -40,11 +40,13 @@ def assignment_table(
     """`placement` and `duplicate_of` are row for row; `labels` is by cluster."""
     cluster = pa.array(placement.cluster, mask=placement.cluster == NO_CLUSTER)
     story = pa.array(placement.story, mask=placement.story == NO_CLUSTER)
+    nearest = pa.array(placement.nearest, mask=placement.nearest == NO_CLUSTER)
     reason = pa.array(placement.reason, mask=placement.reason == PLACED)
     columns = {
         "id": articles["id"],
         "cluster": pa.array(ids.clusters, pa.int64()).take(cluster),
         "story": pa.array(ids.stories, pa.int64()).take(story),
+        "nearest": pa.array(ids.clusters, pa.int64()).take(nearest),
         "score": placement.score,
         "reason": pa.array(REASONS).take(reason),
         "duplicate_of": pa.nulls(len(articles)) if duplicate_of is None else duplicate_of,

@@ -14,6 +14,8 @@ from commonality_spark.store.arrow_files import ArrowFiles
 from commonality_spark.store.layout import MANIFEST, REPORT, Readable, run_numbers, run_uri
 from commonality_spark.store.manifest import damaged, read_manifest
 
+_ADDED_LATER = {"nearest": pa.int64()}
+
 
 @dataclass(frozen=True)
 class Run:
@@ -57,7 +59,12 @@ class Run:
 
 
 def parquet_table(data: bytes, columns: Sequence[str] | None = None) -> pa.Table:
-    return pq.ParquetFile(pa.BufferReader(data), page_checksum_verification=True).read(columns)
+    """A column that was added to the format after the file was written is null."""
+    table = pq.ParquetFile(pa.BufferReader(data), page_checksum_verification=True).read(columns)
+    for name in columns or ():
+        if name in _ADDED_LATER and name not in table.column_names:
+            table = table.append_column(name, pa.nulls(len(table), _ADDED_LATER[name]))
+    return table.select(columns) if columns else table
 
 
 def open_run(uri: str | os.PathLike[str], files: Readable | None = None) -> Run:

@@ -15,6 +15,7 @@ ASSIGNMENTS = pa.schema(
         ("url", pa.string()),
         ("source", pa.string()),
         ("story", pa.int64()),
+        ("nearest", pa.int64()),
     ]
 )
 

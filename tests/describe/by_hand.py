@@ -48,7 +48,7 @@ def levels(
         stories=upper,
     )
     none, score = np.empty(0, np.int32), np.ones(len(rows))
-    placement = Placement(cluster, score, none, none, none, none, story, score)
+    placement = Placement(cluster, score, none, none, none, none, story, score, none)
     parts = [table.take(np.arange(first, len(table), blocks)) for first in range(blocks)]
     return describe_levels(
         engine,

@@ -9,6 +9,8 @@ import pytest
 from commonality_spark import InputError, Model
 from commonality_spark.cli import main
 from commonality_spark.core.limits import MOST_TERMS_A_SENTENCE
+from commonality_spark.model.explanation import explain
+from commonality_spark.store.reading import open_run
 from tests.sample import rows_of
 
 
@@ -69,6 +71,14 @@ def test_the_spark_path_agrees_with_the_loaded_model(
     best = [row for row in pq.read_table(out / "memberships").to_pylist() if row["rank"] == 1]
     placed = {id: row["cluster"] for id, row in on_spark.items() if row["cluster"]}
     assert placed and {row["id"]: row["cluster"] for row in best} == placed
+
+
+def test_nearest_is_the_cluster_that_an_unplaced_articles_score_refers_to(sample_run, by_id):
+    rows, run = by_id(sample_run()).values(), open_run(sample_run())
+    assert any(row["nearest"] for row in rows)
+    for row in rows:
+        match = None if row["cluster"] else explain(run, row["id"]).match
+        assert row["nearest"] == (match and match.cluster)
 
 
 def test_a_result_does_not_depend_on_the_batch(sample_run, sample_rows):

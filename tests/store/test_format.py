@@ -6,6 +6,7 @@ from collections import Counter
 
 import pytest
 
+from commonality_spark.store.reading import open_run
 from tests.sample import FORMAT_1, SAMPLE, clusters_of, digest, manifest_of, rows_of, stories_of
 from tests.store.make_format_2 import FORMAT_2
 
@@ -47,6 +48,11 @@ def test_every_command_reads_it(commonality, store, tmp_path):
     assert commonality("assign", store, SAMPLE, "--out", tmp_path / "assigned").code == 0
     assert clusters_of(tmp_path / "assigned") == clusters_of(run)
     assert stories_of(tmp_path / "assigned") == stored_stories(run)
+
+
+def test_a_column_added_since_is_null(store):
+    table = open_run(store).table("assignments", ["nearest", "id"])
+    assert (table.column_names, table["nearest"].null_count) == (["nearest", "id"], len(table))
 
 
 def test_its_stories_keep_their_ids(commonality, store):
