@@ -3,6 +3,7 @@
 from contextlib import nullcontext
 from functools import reduce
 from itertools import chain
+from types import SimpleNamespace
 
 from commonality_spark.engine.engine import Engine
 
@@ -31,9 +32,14 @@ class InlineBlocks:
     def flat_map(self, function, *arguments):
         return InlineBlocks(self.engine, chain.from_iterable(self.map(function, *arguments).blocks))
 
+    def targets_for(self, size):
+        """However few the bytes, so that small tests have several partitions too."""
+        return len(self)
+
     def exchange(self, split, count, *arguments):
         pieces = self.map(split, count, *arguments).blocks
-        return InlineBlocks(self.engine, ([row[i] for row in pieces] for i in range(count)))
+        targets = ([row[i] for row in pieces if row[i] is not None] for i in range(count))
+        return InlineBlocks(self.engine, filter(None, targets))
 
     def keep(self):
         return self
@@ -50,7 +56,8 @@ class InlineBlocks:
 
 class InlineEngine(Engine):
     is_local = True
-    _scratch = None
+    cores = 1
+    shuffled_bytes = SimpleNamespace(value=0)
 
     def __init__(self, cores=1):
         super().__init__(None)
@@ -65,6 +72,3 @@ class InlineEngine(Engine):
 
     def share(self, value):
         return InlineShared(value)
-
-    def _counters(self):
-        return 0, 0

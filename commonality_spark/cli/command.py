@@ -67,7 +67,6 @@ def main(argv: Sequence[str] | None = None) -> int:
     # Spark stays up until the summary is written, which may need Hadoop's file layer.
     with ExitStack() as resources, _termination_as_interrupt():
         args = argparse.Namespace(resources=resources, started=time.perf_counter(), engine=None)
-        args.own_process = argv is None
         code, outcome = _outcome(arguments, args)
         summary = {
             "status": "ok" if code == SUCCESS else "failed",

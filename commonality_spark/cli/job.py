@@ -7,7 +7,6 @@ from contextlib import contextmanager
 from commonality_spark.engine import launch, session
 from commonality_spark.engine.engine import Engine
 from commonality_spark.engine.files import Files, LocalFiles, files_for, local_path, scheme_of
-from commonality_spark.engine.warming import warm_imports
 from commonality_spark.errors import InputError
 from commonality_spark.ingest.listing import check_inputs
 from commonality_spark.store.folder import check_output
@@ -37,8 +36,6 @@ def engine_of(args: argparse.Namespace) -> Engine:
         progress = not getattr(args, "quiet", True)
         opening = session.open_engine(args.master, progress=progress)
         args.engine = args.resources.enter_context(opening)
-        if args.own_process:
-            warm_imports()
     return args.engine
 
 

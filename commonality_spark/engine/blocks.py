@@ -1,24 +1,28 @@
 """A distributed collection with one value, a few flat arrays or an Arrow table, a partition."""
 
+import pickle
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial, reduce
+from math import ceil, isqrt
 from operator import itemgetter
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from commonality_spark.engine.failures import input_errors_marked
-from commonality_spark.engine.parcels import Parcel, pack
+from commonality_spark.engine.records import from_records, to_records
 
 if TYPE_CHECKING:
-    from pyspark import RDD, Broadcast
+    from pyspark import RDD, Accumulator, Broadcast
 
     from commonality_spark.engine.engine import Engine
 
 Block = TypeVar("Block")
 Result = TypeVar("Result")
 
-_Addressed = tuple[int, tuple[tuple[int, int], Parcel]]  # target, (source, piece)
+_Addressed = tuple[int, tuple[tuple[int, int], bytes]]  # target, (source, record)
+_Compressed = tuple[bytes, int]  # with the pickle's own size
 _MERGED_ON_DRIVER = 8
+# A shuffle has a piece for each source and target, and each costs some hundreds of bytes.
+_LEAST_PIECE_BYTES, _MOST_TARGET_BYTES = 8_000, 50_000_000
 
 
 class Shared(Generic[Block]):
@@ -48,7 +52,7 @@ class Blocks(Generic[Block]):
         self.engine = engine
         self.rdd = rdd
         self._release: Callable[[], None] | None = None
-        self._folder: Path | None = None  # a shuffle's files
+        self._is_kept = False
 
     def __len__(self) -> int:
         return self.rdd.getNumPartitions()
@@ -63,33 +67,32 @@ class Blocks(Generic[Block]):
         """As `map`, for a generator: a partition then streams any number of blocks."""
         return Blocks(self.engine, self.rdd.flatMap(partial(_stream, function, arguments)))
 
+    def targets_for(self, size: float) -> int:
+        """Into how many partitions to shuffle about `size` bytes: as many as now, if they fill."""
+        filled = min(len(self), int(size / len(self) / _LEAST_PIECE_BYTES))
+        return max(filled, ceil(size / _MOST_TARGET_BYTES), 1)
+
     def exchange(
-        self, split: Callable[..., Sequence[Result]], count: int, *arguments: Any
+        self, split: Callable[..., Sequence[Result | None]], count: int, *arguments: Any
     ) -> "Blocks[list[Result]]":
-        """A shuffle. `split(block, count, *arguments)` gives `count` pieces; block i gets piece i
-        of every source, in the sources' order."""
-        folder = self.engine.scratch("shuffle")
-        address = partial(_address, folder)
-        pieces = self.map(split, count, *arguments).rdd.mapPartitionsWithIndex(address)
-        shuffled = Blocks(self.engine, pieces.partitionBy(count, int).mapPartitions(_gather))
-        shuffled._folder = folder
-        return shuffled
+        """A shuffle. `split(block, count, *arguments)` gives `count` pieces; partition i gets piece
+        i of every source, in the sources' order. None is not sent, and no pieces make no block."""
+        pieces = self.map(split, count, *arguments).rdd
+        return self._shuffled(pieces, count)
 
     def keep(self) -> "Blocks[Block]":
-        """Cache the blocks when they are first computed, until `release` or the engine's end."""
-        if self._release is None:
-            folder = self.engine.scratch("cache")
-            if folder is None:
-                self._release = self.engine.cache(self.rdd)
-            else:
-                parcels = self.rdd.flatMap(partial(_pack_one, folder))
-                self._release = self.engine.cache(parcels, folder)
-                self.rdd = parcels.map(_open_mapped)
+        """Cache the blocks when they are first computed, until `release` or the scope's end."""
+        from pyspark import StorageLevel
+
+        if not self._is_kept:
+            # The disk's own cache serves as fast as the heap, and gives way when memory is short.
+            records = self.rdd.flatMap(to_records).persist(StorageLevel.DISK_ONLY)
+            self._release = self.engine.on_leaving(records.unpersist)
+            self.rdd, self._is_kept = records.mapPartitions(from_records), True
         return self
 
     def release(self) -> None:
-        """Free the cache. A shuffle's files go too, so its blocks cannot be used again."""
-        self.engine.discard(self._folder)
+        """Free the cache, or a shuffle's files."""
         if self._release:
             self._release()
 
@@ -97,25 +100,27 @@ class Blocks(Generic[Block]):
         return list(self._fetched())
 
     def reduce(self, merge: Callable[[Block, Block], Block]) -> Block:
-        """Merge all blocks, in any order; many are first merged on the executors."""
-        blocks = self
+        """Merge all blocks, in any order; many are first merged on the executors.
+
+        They travel compressed, as a block's counts over the whole archive are mostly zeros.
+        """
+        blocks = self.map(_compressed)
         if len(self) > _MERGED_ON_DRIVER:
-            groups = max(round(len(self) ** 0.5), 2)
-            deal = partial(_deal, self.engine.scratch("shuffle"), groups)
-            dealt = self.rdd.mapPartitionsWithIndex(deal).partitionBy(groups, int)
-            blocks = Blocks(self.engine, dealt.mapPartitions(partial(_merge, merge)))
-        return reduce(merge, blocks._fetched())
+            groups = isqrt(len(self))
+            dealt = blocks.rdd.mapPartitionsWithIndex(partial(_deal, groups))
+            blocks = self._shuffled(dealt, groups).map(_merged, merge)
+        return reduce(merge, map(_decompressed, blocks._fetched()))
+
+    def _shuffled(self, pieces: "RDD[Any]", count: int) -> "Blocks[list[Any]]":
+        addressed = pieces.mapPartitionsWithIndex(partial(_address, self.engine.shuffled_bytes))
+        records = addressed.partitionBy(count, int)
+        shuffled = Blocks(self.engine, records.mapPartitions(_gather))
+        shuffled._release = self.engine.on_leaving(records.cleanShuffleDependencies)
+        return shuffled
 
     def _fetched(self) -> Iterator[Block]:
-        folder = self.engine.scratch("result")
-        try:
-            with self.engine.job():
-                parcels = self.rdd.flatMap(partial(_pack_one, folder)).collect()
-            parcels.reverse()
-            while parcels:
-                yield parcels.pop().open()
-        finally:
-            self.engine.discard(folder)
+        with self.engine.job():
+            return from_records(_emptied(self.rdd.flatMap(to_records).collect()))
 
 
 def _values(arguments: tuple[Any, ...]) -> Iterator[Any]:
@@ -134,35 +139,50 @@ def _stream(
         yield from function(block, *_values(arguments))
 
 
-def _pack_one(folder: Path | None, block: Any) -> list[Parcel]:
-    return pack([block], folder)
-
-
-def _open_mapped(parcel: Parcel) -> Any:
-    return parcel.open(mapped=True)
+def _emptied(records: list[bytes]) -> Iterator[bytes]:
+    """Each is freed once it is read."""
+    records.reverse()
+    while records:
+        yield records.pop()
 
 
 def _address(
-    folder: Path | None, partition: int, blocks: Iterable[Sequence[Any]]
+    sent: "Accumulator[int]", partition: int, blocks: Iterable[Sequence[Any]]
 ) -> Iterator[_Addressed]:
-    for position, pieces in enumerate(blocks):
-        for target, parcel in enumerate(pack(pieces, folder)):
-            yield target, ((partition, position), parcel)
+    position = 0
+    for pieces in blocks:
+        for target, piece in enumerate(pieces):
+            for record in () if piece is None else to_records(piece):
+                sent.add(len(record))
+                yield target, ((partition, position), record)
+                position += 1
 
 
-def _gather(records: Iterable[_Addressed]) -> Iterator[list[Any]]:
-    by_source = sorted((record for _, record in records), key=itemgetter(0), reverse=True)
-    yield [by_source.pop()[1].open() for _ in range(len(by_source))]
+def _gather(addressed: Iterable[_Addressed]) -> Iterator[list[Any]]:
+    by_source = sorted(map(itemgetter(1), addressed), key=itemgetter(0))
+    records = [record for _, record in by_source]
+    del by_source
+    if records:
+        yield list(from_records(_emptied(records)))
 
 
-def _deal(
-    folder: Path | None, groups: int, partition: int, blocks: Iterable[Any]
-) -> Iterator[tuple[int, Parcel]]:
+def _deal(groups: int, partition: int, blocks: Iterable[Any]) -> Iterator[list[Any]]:
     for block in blocks:
-        yield partition % groups, pack([block], folder)[0]
+        yield [None] * (partition % groups) + [block]
 
 
-def _merge(merge: Callable[[Any, Any], Any], dealt: Iterable[tuple[int, Parcel]]) -> Iterator[Any]:
-    blocks = (parcel.open() for _, parcel in dealt)
-    for first in blocks:  # none, if the group's partitions were empty
-        yield reduce(merge, blocks, first)
+def _merged(blocks: list[_Compressed], merge: Callable[[Any, Any], Any]) -> _Compressed:
+    return _compressed(reduce(merge, map(_decompressed, blocks)))
+
+
+def _compressed(value: Any) -> _Compressed:
+    import pyarrow as pa
+
+    pickled = pickle.dumps(value, protocol=5)
+    return pa.compress(pickled, "zstd", asbytes=True), len(pickled)
+
+
+def _decompressed(block: _Compressed) -> Any:
+    import pyarrow as pa
+
+    return pickle.loads(pa.decompress(*block, codec="zstd"))

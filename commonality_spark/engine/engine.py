@@ -1,15 +1,12 @@
 """One run's use of Spark: its blocks, broadcasts, caches and timed stages."""
 
-import shutil
 import time
-import uuid
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from commonality_spark.engine import launch
 from commonality_spark.engine.blocks import Blocks, Shared
@@ -17,7 +14,7 @@ from commonality_spark.engine.failures import failures_explained
 from commonality_spark.engine.progress import logged_stage
 
 if TYPE_CHECKING:
-    from pyspark import RDD, SparkContext
+    from pyspark import Accumulator, SparkContext
     from pyspark.sql import SparkSession
 
 Value = TypeVar("Value")
@@ -26,7 +23,7 @@ Value = TypeVar("Value")
 @dataclass(frozen=True)
 class Usage:
     jobs: int
-    shuffled_bytes: int
+    shuffled_bytes: int  # before Spark compresses them
     job_seconds: float
     driver_seconds: float  # while no job ran, so more machines would not have helped
 
@@ -41,11 +38,9 @@ class Engine:
         self._context = context
         self._spark = spark
         self._made = ExitStack()
-        self._shuffles: dict[Path, int] = {}  # the bytes of those already discarded
         self._opened = time.perf_counter()
         self._job_seconds = 0.0
-        # A context that is starting for this engine has done nothing yet.
-        self._before = (0, 0) if isinstance(context, Future) else self._counters()
+        self._jobs = 0
 
     @cached_property
     def context(self) -> "SparkContext":
@@ -64,11 +59,16 @@ class Engine:
         context = self.context
         return self._spark or SparkSession.getActiveSession() or SparkSession(context)
 
-    @cached_property
+    @property
     def cores(self) -> int:
-        if not self.is_local:  # a cluster reports its cores only once its executors have joined
+        """At this moment. Executors come and go, so it may round a count, but bytes set it."""
+        if not self.is_local and not self._jobs:  # a cluster has none until its executors join
             self.distribute([None]).collect()
         return self.context.defaultParallelism
+
+    @cached_property
+    def shuffled_bytes(self) -> "Accumulator[int]":
+        return self.context.accumulator(0)
 
     @property
     def is_local(self) -> bool:
@@ -77,20 +77,14 @@ class Engine:
 
     @property
     def versions(self) -> dict[str, str]:
-        jvm: Any = self.context._jvm
-        return {
-            "spark": self.context.version,
-            "java": jvm.java.lang.System.getProperty("java.version"),
-        }
+        return {"spark": self.context.version}
 
     def usage(self) -> Usage:
-        jobs, shuffled = self._counters()
-        filed = sum(gone or _bytes_in(folder) for folder, gone in self._shuffles.items())
         return Usage(
-            jobs - self._before[0],
-            shuffled - self._before[1] + filed,
-            round(self._job_seconds, 3),
-            round(time.perf_counter() - self._opened - self._job_seconds, 3),
+            jobs=self._jobs,
+            shuffled_bytes=self.shuffled_bytes.value,
+            job_seconds=round(self._job_seconds, 3),
+            driver_seconds=round(time.perf_counter() - self._opened - self._job_seconds, 3),
         )
 
     def distribute(self, blocks: Sequence[Value]) -> Blocks[Value]:
@@ -99,35 +93,17 @@ class Engine:
     def share(self, value: Value) -> Shared[Value]:
         return self._made.enter_context(Shared(self.context.broadcast(value)))
 
-    def cache(self, rdd: "RDD[Any]", folder: Path | None = None) -> Callable[[], None]:
-        """Persist it, and return what frees it together with the files that it names."""
-        from pyspark import StorageLevel
-
-        rdd.persist(StorageLevel.MEMORY_AND_DISK if folder else StorageLevel.DISK_ONLY)
-        cached = self._made.enter_context(ExitStack())
-        cached.callback(self.discard, folder)
-        cached.callback(rdd.unpersist, blocking=folder is not None)
-        return cached.close
-
-    def scratch(self, purpose: str) -> Path | None:
-        """A new folder's name, if executors share the driver's disk and need not encrypt."""
-        if self._scratch is None:
-            return None
-        folder = self._scratch / f"{purpose}-{uuid.uuid4().hex[:12]}"
-        if purpose == "shuffle":
-            self._shuffles[folder] = 0
-        return folder
-
-    def discard(self, folder: Path | None) -> None:
-        if folder is not None:
-            if folder in self._shuffles:
-                self._shuffles[folder] += _bytes_in(folder)
-            shutil.rmtree(folder, ignore_errors=True)
+    def on_leaving(self, free: Callable[[], object]) -> Callable[[], None]:
+        """Call `free` once: when the scope ends, or sooner through the returned function."""
+        once = self._made.enter_context(ExitStack())
+        once.callback(free)
+        return once.close
 
     @contextmanager
     def job(self) -> Iterator[None]:
         """Around every Spark action: times it, and lets an executor's InputError through."""
         started = time.perf_counter()
+        self._jobs += 1
         try:
             with failures_explained():
                 yield
@@ -147,8 +123,7 @@ class Engine:
 
     @contextmanager
     def scope(self) -> Iterator[None]:
-        """On leaving, frees the broadcasts and caches that were made inside."""
-        _ = self._scratch  # which outlives every scope
+        """On leaving, frees the broadcasts, caches and shuffles that were made inside."""
         outer, self._made = self._made, ExitStack()
         try:
             with self._made:
@@ -161,23 +136,3 @@ class Engine:
 
     def __exit__(self, *_: object) -> None:
         self._made.close()
-
-    @cached_property
-    def _scratch(self) -> Path | None:
-        if not self.is_local or self.context._encryption_enabled:
-            return None
-        # Inside Spark's own folder, which the JVM removes even if this process is killed.
-        root = Path(self.context._temp_dir, f"commonality-{uuid.uuid4().hex[:12]}")
-        self._made.callback(self.discard, root)
-        return root
-
-    def _counters(self) -> tuple[int, int]:
-        """Spark's own totals of jobs and of shuffled bytes."""
-        scala: Any = self.context._jsc.sc()
-        executors = scala.statusStore().executorList(False)
-        shuffled = sum(executors.apply(i).totalShuffleWrite() for i in range(executors.size()))
-        return scala.dagScheduler().numTotalJobs(), shuffled
-
-
-def _bytes_in(folder: Path) -> int:
-    return sum(file.stat().st_size for file in folder.glob("*"))

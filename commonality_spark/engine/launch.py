@@ -8,13 +8,13 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import threading
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from commonality_spark.engine.records import RECORD_BYTES
 from commonality_spark.errors import InputError
 
 if TYPE_CHECKING:
@@ -31,6 +31,11 @@ _EVERYWHERE = {
     "spark.app.name": "commonality",
     "spark.ui.showConsoleProgress": "false",
     "spark.driver.maxResultSize": "0",  # collects are a few hundred bytes an article, by design
+    "spark.rdd.compress": "false",  # caches are read many times, from the executor's own disk
+    "spark.buffer.size": str(RECORD_BYTES * 2),
+    # Arrays of a few megabytes come and go. The C library would return each to the system.
+    "spark.executorEnv.MALLOC_MMAP_THRESHOLD_": str(32 << 20),
+    "spark.executorEnv.MALLOC_TRIM_THRESHOLD_": str(256 << 20),
     **{f"spark.executorEnv.{variable}": "1" for variable in _THREAD_VARIABLES},
 }
 _ONE_MACHINE = {
@@ -39,6 +44,9 @@ _ONE_MACHINE = {
     "spark.broadcast.compress": "false",
     "spark.shuffle.compress": "false",
     "spark.shuffle.sort.bypassMergeThreshold": "0",  # one file a task, not one a piece
+    "spark.locality.wait": "0",
+    # From Spark 4.1. Over TCP, delayed acknowledgements stall every task for 40 ms.
+    "spark.python.unix.domain.socket.enabled": "true",
 }
 # This JVM only schedules and copies bytes, which the quick compiler and collector do cheapest.
 _JAVA_OPTIONS = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData -Xms512m"
@@ -51,6 +59,10 @@ _INSTALL_JAVA = (
 
 def is_local(master: str) -> bool:
     return master.partition("[")[0] == "local"
+
+
+def _is_one_machine(master: str) -> bool:
+    return master.partition("[")[0] in ("local", "local-cluster")
 
 
 def is_submitted() -> bool:
@@ -73,55 +85,44 @@ def starter(master: str | None) -> "Callable[[], SparkContext]":
     return partial(_embedded, master)
 
 
-def stop(context: "SparkContext") -> None:
-    # PySpark would wait half a second for its accumulator server to notice.
-    private: Any = context
-    server, private._accumulatorServer = private._accumulatorServer, None
-    if server:
-        server.handle_error = lambda *_: None  # the JVM is about to hang up on it
-        threading.Thread(target=server.shutdown, daemon=True).start()
-    context.stop()
-
-
 def _submitted() -> "SparkContext":
-    from pyspark import SparkConf, SparkContext
+    from pyspark.java_gateway import launch_gateway
 
-    SparkContext._ensure_initialized()  # only then does a SparkConf hold the submitted settings
+    gateway = launch_gateway()  # which only connects to spark-submit's JVM
+    master = gateway.jvm.System.getProperty("spark.master") or "local[*]"
     python = shutil.which(os.environ.get("PYSPARK_PYTHON", sys.executable))
-    master = SparkConf().get("spark.master") or "local[*]"
-    return _context(master, {}, same_python=is_local(master) and python == sys.executable)
+    same_python = _is_one_machine(master) and python == sys.executable
+    return _context(gateway, master, {}, same_python)
 
 
 def _embedded(master: str) -> "SparkContext":
-    from pyspark import SparkContext
-
-    local = is_local(master)
-    if not SparkContext._gateway:
-        SparkContext._ensure_initialized(gateway=_quiet_jvm(local))
-    context = _context(master, {"spark.ui.enabled": "false"}, same_python=local)
+    local = _is_one_machine(master)
+    context = _context(_quiet_jvm(local), master, {"spark.ui.enabled": "false"}, same_python=local)
     if "PYSPARK_PYTHON" not in os.environ:
         context.pythonExec = sys.executable
     return context
 
 
-def _context(master: str, defaults: dict[str, str], same_python: bool) -> "SparkContext":
+def _context(
+    gateway: Any, master: str, defaults: dict[str, str], same_python: bool
+) -> "SparkContext":
     """With `same_python`, workers run this interpreter and find the modules that it finds."""
     from pyspark import SparkConf, SparkContext
 
-    defaults = _EVERYWHERE | (_ONE_MACHINE if is_local(master) else {}) | defaults
+    defaults = _EVERYWHERE | (_ONE_MACHINE if _is_one_machine(master) else {}) | defaults
     if same_python:
         defaults["spark.python.daemon.module"] = "commonality_spark.engine.daemon"
         defaults["spark.executorEnv.PYTHONPATH"] = os.pathsep.join(p or "." for p in sys.path)
         defaults["spark.executorEnv.PYTHONSAFEPATH"] = "1"
-    conf = SparkConf()
-    for name, value in defaults.items():
-        conf.setIfMissing(name, value)
-    context = SparkContext(master, conf=conf)
+    given = gateway.jvm.System.getProperties()  # spark-submit's options and properties files
+    conf = SparkConf().setAll([item for item in defaults.items() if item[0] not in given])
+    context = SparkContext(master, conf=conf, gateway=gateway)
     if same_python:
         context.pythonExec = sys.executable
     return context
 
 
+@cache
 def _quiet_jvm(local: bool) -> Any:
     """Its output goes to a nameless file, which is read only if it fails to start."""
     from pyspark import SparkConf
@@ -135,6 +136,7 @@ def _quiet_jvm(local: bool) -> Any:
             os.environ["SPARK_LOCAL_IP"] = "127.0.0.1"
             launching.callback(os.environ.pop, "SPARK_LOCAL_IP")
         conf.set("spark.driver.extraJavaOptions", _JAVA_OPTIONS)
+        conf.set("spark.executor.defaultJavaOptions", _JAVA_OPTIONS.replace(" -Xms512m", ""))
     with launching, tempfile.TemporaryFile("a+") as output:
         try:
             gateway = launch_gateway(conf, {"stdout": output, "stderr": output})

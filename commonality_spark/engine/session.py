@@ -4,7 +4,7 @@ import os
 import sys
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
@@ -40,14 +40,14 @@ def _running_context(master: str | None, spark: "SparkSession | None") -> "Spark
         return spark.sparkContext
     if find_spec("pyspark") is None:
         raise InputError('PySpark is not installed. Install it with: pip install "pyspark>=3.5"')
-    from pyspark import SparkContext
+    from pyspark.sql.utils import get_active_spark_context
 
-    running = SparkContext._active_spark_context
-    if running is None:
-        _refuse_connect(
-            (master or "").startswith("sc://") or "SPARK_CONNECT_MODE_ENABLED" in os.environ
-        )
-    return running
+    with suppress(RuntimeError):
+        return get_active_spark_context()
+    _refuse_connect(
+        (master or "").startswith("sc://") or "SPARK_CONNECT_MODE_ENABLED" in os.environ
+    )
+    return None
 
 
 def _refuse_connect(is_connect: bool) -> None:
@@ -67,4 +67,4 @@ def _own_context(master: str | None) -> "Iterator[Future[SparkContext]]":
             yield starting
         finally:
             if starting.exception() is None:
-                launch.stop(starting.result())
+                starting.result().stop()

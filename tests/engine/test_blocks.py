@@ -1,4 +1,4 @@
-"""Blocks on real Spark, by file as on one machine and through the JVM as on a cluster."""
+"""Blocks on real Spark, and the inline engine that must behave like it."""
 
 import os
 from operator import add
@@ -8,20 +8,16 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
-from commonality_spark.engine.parcels import pack
+from commonality_spark.engine.records import RECORD_BYTES, from_records, to_records
 from commonality_spark.engine.session import open_engine
 from commonality_spark.errors import InputError
 
-LARGE = 10_000
-ON_SPARK = [pytest.param(way, marks=pytest.mark.spark) for way in ("files", "jvm")]
+LARGE = 100_000  # numbers, which fill several records
 
 
-@pytest.fixture(params=[*ON_SPARK, "inline"])
+@pytest.fixture(params=[pytest.param("engine", marks=pytest.mark.spark), "inline_engine"])
 def any_engine(request):
-    engine = request.getfixturevalue("inline_engine" if request.param == "inline" else "engine")
-    if request.param == "jvm":
-        engine._scratch = None
-    return engine
+    return request.getfixturevalue(request.param)
 
 
 def numbers(seed):
@@ -57,6 +53,29 @@ def test_exchange_delivers_every_piece_in_the_order_of_its_source(any_engine):
         [[value for value in values if value % 3 == target] for values in sources]
         for target in range(3)
     ]
+
+
+def only_to_the_second(value, count):
+    return [value if target == 1 else None for target in range(count)]
+
+
+def test_a_partition_that_is_sent_nothing_has_no_block(any_engine):
+    assert any_engine.distribute([4, 0]).exchange(only_to_the_second, 3).collect() == [[4, 0]]
+
+
+@pytest.mark.parametrize(("size", "targets"), [(0, 1), (1e7, 3), (1e10, 400), (1e11, 2000)])
+def test_a_shuffles_partitions_go_by_its_bytes(engine, size, targets):
+    assert engine.distribute(range(400)).targets_for(size) == targets
+
+
+def test_a_scope_frees_only_what_was_made_inside(engine, tmp_path):
+    (tmp_path / "inner").mkdir()
+    outer = engine.distribute([1]).map(counted, engine.share(tmp_path)).keep()
+    with engine.scope():
+        inner = engine.distribute([1]).map(counted, tmp_path / "inner").keep()
+        outer.collect(), inner.collect()
+    outer.collect(), inner.collect()
+    assert [(tmp_path / name).read_text() for name in ("1", "inner/1")] == ["x", "xx"]
 
 
 @pytest.mark.parametrize("count", [1, 11])
@@ -114,13 +133,14 @@ def test_usage_counts_this_engines_jobs_and_shuffled_bytes(engine):
     assert usage.shuffled_bytes == pytest.approx(3 * LARGE * 8, rel=0.05)
 
 
-@pytest.mark.parametrize("mapped", [False, True])
-def test_parcels_keep_values_and_their_writability(tmp_path, mapped):
+def test_records_keep_values_and_their_writability():
     frozen = np.arange(LARGE + 1, dtype=np.int8)
     frozen.flags.writeable = False
     table = pa.table({"text": ["naïve", None] * LARGE})
     values = [None, {"a": np.arange(LARGE), "b": frozen, "c": np.empty(0), "d": table}, table]
-    nothing, mixed, last = (parcel.open(mapped) for parcel in pack(values, tmp_path))
+    records = [record for value in values for record in to_records(value)]
+    assert max(map(len, records)) == RECORD_BYTES
+    nothing, mixed, last = from_records(records)
     assert nothing is None and last == table and mixed["d"] == table
     for name in "abc":
         assert np.array_equal(mixed[name], values[1][name])
@@ -130,6 +150,6 @@ def test_parcels_keep_values_and_their_writability(tmp_path, mapped):
 
 def test_a_slice_travels_without_the_rest_of_its_table():
     table = pa.table({"text": [f"article {number}" for number in range(LARGE)]})
-    (parcel,) = pack([table.slice(500, 10)], None)
-    assert parcel.open() == table.slice(500, 10)
-    assert len(parcel.pickled) < 2000
+    (record,) = to_records(table.slice(500, 10))
+    assert list(from_records([record])) == [table.slice(500, 10)]
+    assert len(record) < 2000
