@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING, Any
 from commonality_spark.errors import InputError
 
 if TYPE_CHECKING:
-    from commonality_spark.api.clustering import Result, cluster
+    from commonality_spark.api.clustering import cluster
     from commonality_spark.api.evaluation import evaluate
     from commonality_spark.api.measure import commonality
+    from commonality_spark.api.result import Result
     from commonality_spark.api.rules import Rules
     from commonality_spark.model.model import Assignment, Model
 
@@ -30,7 +31,7 @@ __all__ = [
 _MODULES = {
     "Assignment": "model.model",
     "Model": "model.model",
-    "Result": "api.clustering",
+    "Result": "api.result",
     "Rules": "api.rules",
     "cluster": "api.clustering",
     "commonality": "api.measure",

@@ -2,39 +2,23 @@
 
 import os
 from contextlib import ExitStack
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
 from commonality_spark.api.data import opened
 from commonality_spark.api.keywords import clustering_settings
+from commonality_spark.api.result import Result, SavedRun
 from commonality_spark.engine.files import files_for
-from commonality_spark.model.model import Model
 from commonality_spark.pipeline import writing
 from commonality_spark.pipeline.cluster import describe, find_clusters
+from commonality_spark.report.tables import TablesInMemory
 from commonality_spark.store.folder import whole_folder
 
 if TYPE_CHECKING:
     from pyspark.sql import SparkSession
 
     from commonality_spark.api.data import Data
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Result:
-    """A run's tables: Spark or pandas DataFrames if the data was one, and else Arrow tables."""
-
-    assignments: Any  # one row an accepted article, in the order of data that was in memory
-    memberships: Any
-    clusters: Any  # largest first
-    rejects: Any
-    model: Model
-    stories: Any  # largest first
-
-    def __repr__(self) -> str:
-        clusters, stories = len(self.model.clusters.id), len(self.model.stories.id)
-        return f"Result({clusters:,} clusters, {stories:,} stories)"
 
 
 def cluster(
@@ -66,11 +50,19 @@ def cluster(
             writing.write_run(engine, described, checked, folder)
         assignments = writing.assignments(engine, described, source.keep_columns).collect()
         memberships = pa.concat_tables(writing.memberships(engine, described).collect())
-        return Result(
-            source.in_input_order(pa.concat_tables(assignments)),
-            source.like_input(memberships.sort_by([("id", "ascending"), ("rank", "ascending")])),
-            source.like_input(described.clusters.sort_by("cluster")),
-            source.like_input(pa.concat_tables(archive.rejects.collect())),
-            writing.model_of(described),
-            source.like_input(writing.largest_first(described.stories, "story")),
-        )
+        tables = {
+            "assignments": pa.concat_tables(assignments),
+            "memberships": memberships.sort_by([("id", "ascending"), ("rank", "ascending")]),
+            "clusters": described.clusters.sort_by("cluster"),
+            "stories": writing.largest_first(described.stories, "story"),
+            "rejects": pa.concat_tables(archive.rejects.collect()),
+        }
+        parts = {
+            name: source.in_input_order(table)
+            if name == "assignments"
+            else source.like_input(table)
+            for name, table in tables.items()
+        }
+        parts["model"] = writing.model_of(described)
+    saved = None if folder is None else SavedRun.of(uri, folder.manifest)
+    return Result(saved, TablesInMemory(tables), parts)

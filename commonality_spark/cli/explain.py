@@ -2,23 +2,8 @@
 
 import argparse
 import json
-from collections.abc import Iterator
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Any
-
-from commonality_spark.errors import InputError
-from commonality_spark.text.display import plain
-
-if TYPE_CHECKING:
-    from commonality_spark.model.explanation import Explanation, Match
-
-_REASONS = {
-    "no_text": "it has no text",
-    "no_terms": "it has no term that the run kept",
-    "one_off": "the run found no other report of its event",
-}
-_KEPT = "It stays although its score is no higher: the run grouped it with its neighbours."
-_LEFT_OUT = "It stays out although its score is higher: the run judged it by its neighbours too."
+from typing import Any
 
 
 def add_parser(subparsers: Any) -> None:
@@ -36,61 +21,10 @@ def add_parser(subparsers: Any) -> None:
 def run(args: argparse.Namespace) -> None:
     from commonality_spark.store.reading import open_run
 
-    if args.top < 0:
-        raise InputError(f"--top must be 0 or more; got {args.top}.")
-    saved = open_run(args.source)
+    saved = open_run(args.source)  # before Numba is imported, so that a mistake shows at once
     from commonality_spark.model.explanation import explain
+    from commonality_spark.report.explaining import Explained
 
     explanation = explain(saved, args.id)
-    if args.json:
-        print(json.dumps(asdict(explanation), indent=2))
-    else:
-        print("\n".join(map(plain, _lines(explanation, args.top))))
-
-
-def _lines(explanation: "Explanation", top: int) -> Iterator[str]:
-    yield explanation.id + (f": {explanation.title}" if explanation.title else "")
-    if explanation.duplicate_of:
-        yield f"It is a copy of {explanation.duplicate_of}, and is scored as that article."
-    if explanation.reason:
-        yield f"It has no cluster: {_REASONS.get(explanation.reason, explanation.reason)}."
-    yield from _level_lines(explanation, "cluster", top)
-    if explanation.story_match != explanation.match:  # else the story is the cluster itself
-        yield from _level_lines(explanation, "story", top)
-
-
-def _level_lines(explanation: "Explanation", noun: str, top: int) -> Iterator[str]:
-    if noun == "story":
-        own, match = explanation.story, explanation.story_match
-        runner_up = explanation.story_runner_up
-    else:
-        own, match, runner_up = explanation.cluster, explanation.match, explanation.runner_up
-    if own is None and noun == "story":
-        yield from ("", "It has no story.")
-    if match is None:
-        return
-    yield from _match_lines(f"Nearest {noun}" if own is None else noun.capitalize(), match, top)
-    if explanation.by_neighbours and (own is not None) != (match.score > match.floor):
-        yield _LEFT_OUT if own is None else _KEPT
-    if runner_up is None:
-        yield from ("", f"No other {noun} of its time shares a term or pair with it.")
-        return
-    yield from _match_lines("Runner-up story" if noun == "story" else "Runner-up", runner_up, top)
-    if runner_up.score > match.score:
-        grouped = explanation.by_neighbours and own is not None
-        why = "the run also weighed neighbours and dates" if grouped else "its dates fit less well"
-        yield f"The runner-up is more similar, but {why}."
-
-
-def _match_lines(heading: str, match: "Match", top: int) -> Iterator[str]:
-    yield ""
-    yield f"{heading} {match.cluster}: {match.name}"
-    yield f"Score {match.score:.4f}; an unseen article joins above {match.floor:.4f}."
-    yield f"{'share':>8} {'%':>5}  {'in cluster/in all':>17}  term or pair"
-    for item in match.shares[:top]:
-        held = f"{item.members:,}/{item.everywhere:,}"
-        words = " + ".join(item.words)
-        yield f"{item.share:8.4f} {100 * item.share / match.score:5.1f}  {held:>17}  {words}"
-    if rest := match.shares[top:]:
-        share = sum(item.share for item in rest)
-        yield f"{share:8.4f} {100 * share / match.score:5.1f}  {'':17}  {len(rest):,} more"
+    printed = Explained.of(explanation, args.top)
+    print(json.dumps(asdict(explanation), indent=2) if args.json else printed)

@@ -1,137 +1,123 @@
-"""Finding clusters and stories by word, and writing them for a terminal or a spreadsheet."""
+"""Writing descriptions and lists for a terminal, a notebook or a spreadsheet."""
 
 import csv
 import io
 import re
 import textwrap
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from html import escape
 from typing import Any
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from commonality_spark.text.display import counted, plain
+from commonality_spark.text.display import plain
 
-SEARCHED_COLUMNS = ["name", "terms", "pairs", "key_sentences", "representatives"]
-_DESCRIPTION = [
-    "size",
-    "distinct_articles",
-    "sources",
-    "commonality",
-    "first_date",
-    "last_date",
-    "terms",
-    "pairs",
-    "key_sentences",
-]
-FULL_COLUMNS = ["name", *_DESCRIPTION, "representatives", "related"]
 _FORMULA_START = re.compile(r'(^|;)(?=[\s"]*[=+\-@＝＋－＠])')
+_WEB_ADDRESS = re.compile("https?://", re.IGNORECASE)
+_FREE_TEXT = ("name", "title")
+_LEFT = 'style="text-align: left; vertical-align: top"'
 
 
-def columns_of(key: str, csv: bool) -> list[str]:
-    """Those of a list of clusters or of stories, as `key` is "cluster" or "story"."""
-    if not csv:
-        return [key, "size", "first_date", "last_date", "name"]
-    parent = ["parent", "parent_name"] if key == "cluster" else []
-    return [key, "name", *parent, *_DESCRIPTION, "representative_ids"]
+@dataclass(frozen=True)
+class Item:
+    text: str
+    url: str | None = None
 
 
-def search(clusters: pa.Table, query: str) -> pa.Table:
-    """The clusters that hold every word of `query`, in any letter case and inside any word."""
-    for word in query.split():
-        rows = [_rows_holding(clusters[name].combine_chunks(), word) for name in SEARCHED_COLUMNS]
-        clusters = clusters.take(pa.concat_arrays(rows).unique().sort())
-    return clusters
+@dataclass(frozen=True)
+class Sheet:
+    """One thing in full. A heading with no text under it is left out."""
+
+    title: str
+    parts: dict[str, list[Item]]
 
 
-def _rows_holding(column: pa.Array, word: str) -> pa.Array:
-    if pa.types.is_list(column.type):
-        return pc.list_parent_indices(column).take(_rows_holding(column.flatten(), word))
-    if pa.types.is_struct(column.type):
-        return _rows_holding(column.field("headline"), word)
-    return pc.indices_nonzero(pc.match_substring(column, word, ignore_case=True)).cast(pa.int64())
+def as_text(sheet: Sheet | None, table: pa.Table | None, notes: Sequence[str]) -> str:
+    blocks = [] if sheet is None else [list(_sheet_lines(sheet))]
+    blocks.append([*([] if table is None else _table_lines(table)), *notes])
+    return "\n\n".join(map("\n".join, filter(None, blocks)))
 
 
-def as_columns(header: Sequence[str], rows: Iterable[Iterable[Any]]) -> str:
+def as_html(sheet: Sheet | None, table: pa.Table | None, notes: Sequence[str]) -> str:
+    parts = [] if sheet is None else list(_sheet_html(sheet))
+    parts += [] if table is None else _table_html(table)
+    parts += (f"<p>{escape(note)}</p>" for note in notes)
+    # Without these classes, Jupyter sets the text between two dollar signs as a formula.
+    return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
+
+
+def as_columns(header: Sequence[str], rows: Sequence[Sequence[Any]]) -> str:
     """The last column is free text, so it needs no width."""
     lines = [list(header), *([plain(cell) for cell in row] for row in rows)]
     widths = [max(len(line[i]) for line in lines) for i in range(len(header) - 1)]
     return "\n".join("  ".join([*map(str.rjust, line, widths), line[-1]]) for line in lines)
 
 
-def as_list(clusters: pa.Table) -> str:
-    dated = clusters["first_date"].null_count < len(clusters)
-    names = [name for name in clusters.column_names if dated or not name.endswith("_date")]
-    names.sort(key=lambda name: name == "name")  # free text comes last
-    rows = zip(*(clusters[name].to_pylist() for name in names), strict=True)
-    return as_columns([name.removesuffix("_date") for name in names], rows)
-
-
-def article_list(articles: pa.Table, key: str) -> str:
-    """A cluster's with their scores, and a story's with their clusters."""
-    columns = ["id", "score" if key == "cluster" else "cluster", "date", "title"]
-    rows = (row | {"score": f"{row['score']:.3f}"} for row in articles.to_pylist())
-    return as_columns(columns, ([row[name] for name in columns] for row in rows))
-
-
-def in_full(
-    cluster: dict[str, Any], related: pa.Table, siblings: pa.Table, most: int, above: str = "Story"
-) -> str:
-    """Only the first `most` siblings are named. `above` is what their parent is called."""
-    unlisted = len(siblings) - most
-    more = [f"and {unlisted:,} more; --csv has every cluster's parent"] if unlisted > 0 else []
-    parts = {
-        above: [f"{cluster['parent']}: {cluster['parent_name']}"],
-        f"Same {above.lower()}": _named(siblings.slice(0, most)) + more,
-        "Related": _named(related),
+def _columns(table: pa.Table) -> tuple[dict[str, list[Any]], str, list[Item]]:
+    """The short columns that have a value, by heading; the free text's heading; and that text."""
+    (free,) = (name for name in _FREE_TEXT if name in table.column_names)
+    urls = table["url"].to_pylist() if "url" in table.column_names else [None] * len(table)
+    short = {
+        name.removesuffix("_date"): table[name].to_pylist()
+        for name in table.column_names
+        if name not in (free, "url") and table[name].null_count < len(table)
     }
-    return _sheet(f"Cluster {cluster['cluster']}: {cluster['name']}", _description(cluster) | parts)
+    if "score" in short:
+        short["score"] = [f"{score:.3f}" for score in short["score"]]
+    return short, free, list(map(Item, table[free].to_pylist(), urls))
 
 
-def story_in_full(story: dict[str, Any], related: pa.Table, event_sizes: list[int]) -> str:
-    events = f"{len(event_sizes):,}, with {counted(sum(event_sizes), 'article')}"
-    parts = {"Related": _named(related), "Events": [events] if event_sizes else []}
-    return _sheet(f"Story {story['story']}: {story['name']}", _description(story) | parts)
+def _with_address(item: Item) -> str:
+    return "  ".join(filter(None, (item.text, item.url)))
 
 
-def _description(group: dict[str, Any]) -> dict[str, list[str]]:
-    sources = f", from {group['sources']:,} sources" if group["sources"] > 1 else ""
-    dates = dict.fromkeys(map(str, filter(None, (group["first_date"], group["last_date"]))))
-    commonality = group["commonality"]
-    return {
-        "Articles": [f"{group['size']:,} ({group['distinct_articles']:,} distinct){sources}"],
-        "Dates": [" to ".join(dates)],
-        "Commonality": [] if commonality is None else [f"{commonality:.3f}"],
-        "Terms": [", ".join(group["terms"])],
-        "Pairs": [", ".join(map(" + ".join, group["pairs"]))],
-        "Key sentences": group["key_sentences"],
-        "Headlines": [_headline(article) for article in group["representatives"]],
-    }
+def _table_lines(table: pa.Table) -> list[str]:
+    short, free, items = _columns(table)
+    rows = list(zip(*short.values(), map(_with_address, items), strict=True))
+    return [as_columns([*short, free], rows)]
 
 
-def _sheet(title: str, parts: dict[str, list[str]]) -> str:
-    lines = [plain(title)]
-    for heading, items in parts.items():
-        for place, item in enumerate(filter(None, items)):
-            lines += textwrap.wrap(
-                plain(item),
+def _sheet_lines(sheet: Sheet) -> Iterator[str]:
+    yield plain(sheet.title)
+    for heading, items in sheet.parts.items():
+        for place, text in enumerate(filter(None, map(_with_address, items))):
+            yield from textwrap.wrap(
+                plain(text),
                 100,
                 initial_indent=f"  {'' if place else heading:15}",
                 subsequent_indent=" " * 19,
                 break_long_words=False,
                 break_on_hyphens=False,
             )
-    return "\n".join(lines)
 
 
-def _headline(article: dict[str, Any]) -> str:
-    about = filter(None, (article[name] for name in ("id", "source", "date", "url")))
-    return f"{article['headline']} ({', '.join(map(str, about))})"
+def _linked(item: Item) -> str:
+    text = escape(plain(item.text or item.url))
+    if not item.url or not _WEB_ADDRESS.match(item.url):
+        return text
+    return f'<a href="{escape(item.url)}" target="_blank" rel="noopener noreferrer">{text}</a>'
 
 
-def _named(groups: pa.Table) -> list[str]:
-    """The first column is the id."""
-    return [f"{row[groups.column_names[0]]}: {row['name']}" for row in groups.to_pylist()]
+def _table_html(table: pa.Table) -> Iterator[str]:
+    short, free, items = _columns(table)
+    headings = "".join(f"<th>{name}</th>" for name in short)
+    yield f"<table><thead><tr>{headings}<th {_LEFT}>{free}</th></tr></thead><tbody>"
+    for *cells, item in zip(*short.values(), items, strict=True):
+        yield "<tr>"
+        for name, cell in zip(short, cells, strict=True):
+            style = "" if name == "id" else ' style="white-space: nowrap"'
+            yield f"<td{style}>{escape(plain(cell))}</td>"
+        yield f'<td dir="auto" {_LEFT}>{_linked(item)}</td></tr>'
+    yield "</tbody></table>"
+
+
+def _sheet_html(sheet: Sheet) -> Iterator[str]:
+    yield f"<h4>{escape(plain(sheet.title))}</h4><table><tbody>"
+    for heading, items in sheet.parts.items():
+        if lines := [f'<div dir="auto">{_linked(item)}</div>' for item in items if item.text]:
+            yield f"<tr><th {_LEFT}>{heading}</th><td {_LEFT}>{''.join(lines)}</td></tr>"
+    yield "</tbody></table>"
 
 
 def as_csv(table: pa.Table) -> bytes:

@@ -1,11 +1,13 @@
 """Opening a finished run, or a store's latest, with no JVM."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from commonality_spark.engine.files import join
@@ -15,6 +17,14 @@ from commonality_spark.store.layout import MANIFEST, REPORT, Readable, run_numbe
 from commonality_spark.store.manifest import damaged, read_manifest
 
 _ADDED_LATER = {"nearest": pa.int64()}
+
+
+@dataclass(frozen=True)
+class Where:
+    """A choice of rows: `test` is given a table of `columns`, and returns a mask."""
+
+    columns: Sequence[str]
+    test: Callable[[pa.Table], pa.ChunkedArray]
 
 
 @dataclass(frozen=True)
@@ -34,18 +44,43 @@ class Run:
 
     def tables(self, name: str, columns: Sequence[str] | None = None) -> Iterator[pa.Table]:
         """A Parquet file, or those of a folder, one at a time."""
-        self._require(name)
-        for path in self._paths(name):
-            if path.endswith(".parquet"):
-                data = self.files.read_bytes(join(self.uri, path))
-                try:
-                    table = parquet_table(data, columns)
-                except (pa.ArrowException, OSError, UnicodeError) as error:
-                    raise damaged(self.uri, f"{path} cannot be read") from error
-                yield table
+        for path in self._parquet_paths(name):
+            with self._opened(path) as file:
+                table = _completed(file.read(columns), columns)
+            yield table
 
     def table(self, name: str, columns: Sequence[str] | None = None) -> pa.Table:
         return pa.concat_tables(self.tables(name, columns))
+
+    def rows(self, name: str, columns: Sequence[str] | None, where: Where) -> pa.Table:
+        """Of a row group with no chosen row, only the columns of `where` are read."""
+        parts = []
+        for path in self._parquet_paths(name):
+            with self._opened(path) as file:
+                for group in range(file.num_row_groups):
+                    chosen = where.test(file.read_row_group(group, where.columns))
+                    if pc.any(chosen).as_py():
+                        parts.append(file.read_row_group(group, columns).filter(chosen))
+                if not parts:  # an empty result still has its columns
+                    parts.append(file.read_row_groups([], columns))
+        return _completed(pa.concat_tables(parts), columns)
+
+    @contextmanager
+    def _opened(self, path: str) -> Iterator[pq.ParquetFile]:
+        uri = join(self.uri, path)
+        if isinstance(self.files, ArrowFiles):
+            source = self.files.open(uri)
+        else:  # a job's files cannot seek
+            source = pa.BufferReader(self.files.read_bytes(uri))
+        try:
+            with source:
+                yield pq.ParquetFile(source, page_checksum_verification=True)
+        except (pa.ArrowException, OSError, UnicodeError) as error:
+            raise damaged(self.uri, f"{path} cannot be read") from error
+
+    def _parquet_paths(self, name: str) -> list[str]:
+        self._require(name)
+        return [path for path in self._paths(name) if path.endswith(".parquet")]
 
     def _paths(self, name: str) -> list[str]:
         return [path for path in self.manifest["files"] if f"{path}/".startswith(f"{name}/")]
@@ -58,9 +93,12 @@ class Run:
             )
 
 
-def parquet_table(data: bytes, columns: Sequence[str] | None = None) -> pa.Table:
+def parquet_table(data: bytes) -> pa.Table:
+    return pq.ParquetFile(pa.BufferReader(data), page_checksum_verification=True).read()
+
+
+def _completed(table: pa.Table, columns: Sequence[str] | None) -> pa.Table:
     """A column that was added to the format after the file was written is null."""
-    table = pq.ParquetFile(pa.BufferReader(data), page_checksum_verification=True).read(columns)
     for name in columns or ():
         if name in _ADDED_LATER and name not in table.column_names:
             table = table.append_column(name, pa.nulls(len(table), _ADDED_LATER[name]))

@@ -9,9 +9,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from commonality_spark.report.listing import as_csv, in_full
+from commonality_spark.report.listing import as_csv
 from tests.report.conftest import STORIES_AS_CLUSTERS
-from tests.sample import rows_of
+from tests.sample import FORMAT_1, rows_of, sample_rows, write_rows
 
 EVERY_VIEW = [
     [],
@@ -36,8 +36,7 @@ def test_listing_searching_and_one_cluster(commonality, run_of):
     assert [line.split(None, 4)[4] for line in listed] == [row["name"] for row in clusters]
     assert f"2 of {len(clusters)}" in commonality("show", run, "--limit", 2).out
 
-    found = commonality("show", run, "--search", "PETREL fire").out.splitlines()[1:]
-    assert [int(line.split()[0]) for line in found] == [ferry["cluster"]]
+    assert listed_ids(commonality("show", run, "--search", "PETREL fire").out) == [ferry["cluster"]]
     assert "No cluster" in commonality("show", run, "--search", "Petrel measles").out
 
     full = " ".join(commonality("show", run, ferry["cluster"]).out.split())
@@ -51,7 +50,7 @@ def test_listing_searching_and_one_cluster(commonality, run_of):
 
 
 def listed_ids(text):
-    return [int(line.split()[0]) for line in text.splitlines()[1:]]
+    return [int(line.split()[0]) for line in text.splitlines() if line.split()[0].isdigit()]
 
 
 def test_stories_and_one_storys_timeline(commonality, run_of, tmp_path):
@@ -127,6 +126,9 @@ def test_mistakes_get_one_line(commonality, run_of, tmp_path):
     run = run_of()
     for arguments, message in [
         ([999], "no cluster 999"),
+        ([10**30], "no cluster 1000"),
+        (["--search", '","'], "needs a word"),
+        ([1, "--search", "fire"], "Add --articles"),
         (["--articles"], "Give its id"),
         (["--story", 999], "no story 999"),
         ([1, "--stories"], "only one of"),
@@ -147,6 +149,7 @@ import sys
 from commonality_spark.cli import main
 for extra in (
     [], ["1"], ["1", "--articles"], ["--search", "fire", "--csv"],
+    ["--search", "fire", "--articles"],
     ["--stories", "--from", "2024-03-06"], ["--story", "1"], ["--story", "1", "--articles"],
 ):
     assert main(["show", sys.argv[1], *extra]) == 0
@@ -156,11 +159,90 @@ print(sorted({"numba", "pandas", "pyspark", "scipy"} & set(sys.modules)))
     assert output.splitlines()[-1] == b"[]"
 
 
-def test_a_large_parent_says_how_many_clusters_are_not_listed(run_of):
-    row = pq.read_table(run_of() / "clusters").to_pylist()[0]
-    siblings = pa.table({"cluster": range(100, 145), "name": ["Sibling"] * 45})
+def test_an_events_articles_by_date_are_all_listed_with_links(commonality, tmp_path):
+    run, rows = tmp_path / "run", sample_rows()
+    model = next(row for row in rows if "Petrel" in row["title"])
+    copies = [
+        model
+        | {"id": f"copy-{n}", "date": f"2024-03-{28 - n % 9}", "url": f"https://a.example/{n}"}
+        for n in range(50)
+    ]
+    commonality("cluster", write_rows(tmp_path / "in.jsonl", rows + copies), "--out", run)
+    members = [row for row in rows_of(run, "assignments") if row["cluster"] == 1]
+    members.sort(key=lambda row: (row["date"], row["id"]))
 
-    shown = in_full(row, siblings.slice(0, 0), siblings, 40)
+    lines = commonality("show", run, 1, "--articles", "--by-date").out.splitlines()[1:]
 
-    assert shown.count("Sibling") == 40 and "and 5 more" in shown
-    assert "more;" not in in_full(row, siblings.slice(0, 0), siblings, 45)
+    assert len(members) > 50
+    assert [(line.split()[0], line.split()[-1]) for line in lines] == [
+        (row["id"], row["url"]) for row in members
+    ]
+    assert f"40 of {len(members)}" in commonality("show", run, 1, "--articles").out
+
+
+def test_any_headline_finds_its_event(commonality, run_of):
+    """Also one that is not a representative's, whose word is no term."""
+    marks = {row["id"]: f"mark{number}" for number, row in enumerate(sample_rows())}
+    run = run_of(
+        lambda row: row | {"title": f"{row['title']} {marks[row['id']]}"},
+        options=STORIES_AS_CLUSTERS,
+    )
+    members = [row for row in rows_of(run, "assignments") if row["cluster"] == 1]
+    assert len(members) > 10
+    for row in members:
+        assert listed_ids(commonality("show", run, "--search", marks[row["id"]]).out) == [1]
+    last = max(members, key=lambda row: row["date"])
+    before = ["--to", min(row["date"] for row in members)]
+    assert "No cluster" in commonality("show", run, "--search", marks[last["id"]], *before).out
+
+
+def test_a_search_gives_a_timeline_and_leads_to_articles_in_no_event(commonality, run_of):
+    run = run_of()
+    holding = [row for row in rows_of(run, "assignments") if "to" in row["title"].lower().split()]
+    expected = Counter(row["cluster"] for row in holding)
+    unplaced = expected.pop(None)
+
+    def listed(*options):
+        header, *rows = csv_rows(commonality("show", run, "--search", "to", "--csv", *options).out)
+        return [dict(zip(header, row, strict=True)) for row in rows]
+
+    ranked = listed()
+    assert {int(row["cluster"]): int(row["matches"]) for row in ranked} == expected
+    assert [int(row["matches"]) for row in ranked] == sorted(expected.values(), reverse=True)
+    best = sorted(ranked[:4], key=lambda row: (row["first_date"], row["last_date"]))
+    assert listed("--by-date", "--limit", 4) == best != ranked[:4]
+    assert f"in {unplaced} headlines with no" in commonality("show", run, "--search", "to").out
+    assert sorted(row["id"] for row in listed("--articles")) == sorted(row["id"] for row in holding)
+    header = commonality("show", run, "--search", "to", "--articles").out.splitlines()[0]
+    assert header.split() == ["id", "cluster", "nearest", "date", "title"]
+
+
+def test_without_titles_key_sentences_are_searched(commonality, run_of):
+    run = run_of(lambda row: {name: row[name] for name in ("id", "text")})
+    largest = rows_of(run, "clusters")[0]
+    assert listed_ids(commonality("show", run, "--search", largest["key_sentences"][-1]).out) == [1]
+
+
+def test_a_lost_id_says_what_became_of_it(commonality, tmp_path):
+    store, rows = tmp_path / "store", sample_rows()
+    ended = rows[0]["label"]
+    rest = write_rows(tmp_path / "rest.jsonl", [row for row in rows if row["label"] != ended])
+    commonality("recluster", write_rows(tmp_path / "all.jsonl", rows), "--store", store)
+    result = commonality("recluster", rest, "--store", store, "--force", *STORIES_AS_CLUSTERS)
+    assert result.code == 0, result.err
+    lineage = {row["relation"]: row for row in rows_of(store / "runs" / "2", "lineage")}
+    merged, gone = lineage["merged"], lineage["ended"]
+
+    result = commonality("show", store, merged["previous"], "--articles")
+    assert result.code == 2 and f"merged into cluster {merged['cluster']}," in result.err
+    result = commonality("show", store, gone["previous"])
+    assert result.code == 2 and gone["previous_name"] in result.err and "runs/1" in result.err
+    assert commonality("show", store / "runs" / "1", gone["previous"]).code == 0
+
+
+def test_format_1_is_searched_at_both_levels(commonality):
+    largest = rows_of(FORMAT_1 / "runs" / "2", "clusters")[0]
+    words = largest["representatives"][-1]["headline"]
+    for level in ([], ["--stories"]):
+        found = commonality("show", FORMAT_1, *level, "--search", words).out
+        assert listed_ids(found) == [largest["cluster"]]
