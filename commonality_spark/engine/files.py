@@ -2,12 +2,11 @@
 
 import builtins
 import errno
-import glob
 import os
 import re
 import shutil
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,6 +16,8 @@ from typing import TYPE_CHECKING
 from commonality_spark.errors import InputError
 
 if TYPE_CHECKING:
+    import pyarrow as pa
+
     from commonality_spark.engine.engine import Engine
 
 _SCHEME = re.compile(r"([A-Za-z][A-Za-z0-9+.-]+):/")
@@ -35,7 +36,7 @@ class Entry:
 
 
 class Files(ABC):
-    atomic_rename = True
+    atomic_rename: bool  # whether the file system promises it
 
     @abstractmethod
     def entry(self, uri: str) -> Entry | None:
@@ -46,14 +47,15 @@ class Files(ABC):
         """A folder's contents by name; nothing if it is missing."""
 
     @abstractmethod
-    def glob(self, pattern: str) -> builtins.list[Entry]: ...
-
-    @abstractmethod
     def read_bytes(self, uri: str, limit: int | None = None) -> bytes: ...
 
     @abstractmethod
     def write_bytes(self, uri: str, data: bytes) -> None:
         """Make the folders above it, and replace a file that is there."""
+
+    @abstractmethod
+    def copy(self, source: str, target: str) -> None:
+        """A file to a free name, making the folders above it."""
 
     @abstractmethod
     def rename(self, source: str, target: str) -> None:
@@ -70,6 +72,11 @@ class Files(ABC):
     @abstractmethod
     def delete_if_empty(self, uri: str) -> None:
         """In one step, so that what another job has just put in the folder is safe."""
+
+    def open(self, uri: str) -> "pa.NativeFile":
+        import pyarrow as pa
+
+        return pa.BufferReader(self.read_bytes(uri))
 
     def exists(self, uri: str) -> bool:
         return self.entry(uri) is not None
@@ -96,6 +103,8 @@ class Files(ABC):
 class LocalFiles(Files):
     """Not through Hadoop, which needs the JVM and leaves .crc files."""
 
+    atomic_rename = True
+
     def entry(self, uri: str) -> Entry | None:
         return self._entry(_absolute(uri))
 
@@ -113,14 +122,13 @@ class LocalFiles(Files):
             names = os.listdir(folder)  # noqa: PTH208 - a Path for each file triples the time
         except (FileNotFoundError, NotADirectoryError):
             return []
-        return self._existing(join(folder, name) for name in names)
+        found = (self._entry(join(folder, name)) for name in sorted(names))
+        return [entry for entry in found if entry]
 
-    def glob(self, pattern: str) -> list[Entry]:
-        found = glob.glob(str(local_path(pattern)), recursive=True)  # noqa: PTH207
-        return self._existing(map(_absolute, found))
+    def open(self, uri: str) -> "pa.NativeFile":
+        import pyarrow as pa
 
-    def _existing(self, paths: Iterable[str]) -> list[Entry]:
-        return [entry for entry in map(self._entry, sorted(paths)) if entry]
+        return pa.OSFile(os.fsencode(local_path(uri)))
 
     def read_bytes(self, uri: str, limit: int | None = None) -> bytes:
         with local_path(uri).open("rb") as file:
@@ -129,10 +137,19 @@ class LocalFiles(Files):
     def write_bytes(self, uri: str, data: bytes) -> None:
         path = local_path(uri)
         path.parent.mkdir(parents=True, exist_ok=True)
+        if path.is_file() and path.stat().st_nlink > 1:  # the other name keeps its bytes
+            path.unlink()
         with path.open("wb") as file:
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
+
+    def copy(self, source: str, target: str) -> None:
+        local_path(target).parent.mkdir(parents=True, exist_ok=True)
+        try:
+            local_path(target).hardlink_to(local_path(source))
+        except OSError:  # network and FAT mounts have no links
+            self.write_bytes(target, self.read_bytes(source))
 
     def rename(self, source: str, target: str) -> None:
         local_path(target).parent.mkdir(parents=True, exist_ok=True)
@@ -191,6 +208,17 @@ def _absolute(uri: str) -> str:
 
 def join(uri: str, *names: str) -> str:
     return "/".join([uri.rstrip("/"), *names])
+
+
+def files_at(uri: str) -> Files:
+    """Outside a job: with the running Spark's configuration, else that which a job would get."""
+    from commonality_spark.engine import launch, session
+
+    may_be_remote = not scheme_of(uri) and launch.is_submitted() and not LocalFiles().exists(uri)
+    if is_local(uri) and not may_be_remote:
+        return LocalFiles()
+    with session.open_engine(progress=False) as engine:  # the JVM outlives it
+        return files_for(engine, uri)
 
 
 def files_for(engine: "Engine | None", uri: str) -> Files:

@@ -12,7 +12,7 @@ from commonality_spark.errors import InputError
 if TYPE_CHECKING:
     from pyspark import SparkContext
 
-_OBJECT_STORES = {"s3", "s3a", "s3n", "gs", "wasb", "wasbs", "oss", "cos", "cosn", "obs", "swift"}
+_ATOMIC_RENAME = {"hdfs", "webhdfs", "swebhdfs"}  # Hadoop promises it of no other scheme
 _ERRORS = {
     "FileNotFoundException": FileNotFoundError,
     "FileAlreadyExistsException": FileExistsError,
@@ -24,11 +24,11 @@ _CALL_BYTES = 32 << 20  # py4j holds several copies of what it passes
 
 class HadoopFiles(Files):
     def __init__(self, context: "SparkContext", uri: str) -> None:
-        self._context: Any = context
-        jvm: Any = context._jvm
-        self._hadoop = jvm.org.apache.hadoop.fs
+        private: Any = context
+        self._gateway, self._jvm = private._gateway, private._jvm
+        self._hadoop = self._jvm.org.apache.hadoop.fs
         self._path = self._hadoop.Path
-        self._configuration = self._context._jsc.hadoopConfiguration()
+        self._configuration = private._jsc.hadoopConfiguration()
         try:
             self._system = self._path(uri).getFileSystem(self._configuration)
         except Exception as error:
@@ -38,7 +38,7 @@ class HadoopFiles(Files):
                 " connector is on Spark's class path (hadoop-aws for s3a://)."
             ) from None
         self.scheme = self._system.getUri().getScheme()
-        self.atomic_rename = self.scheme not in _OBJECT_STORES
+        self.atomic_rename = self.scheme in _ATOMIC_RENAME
 
     def entry(self, uri: str) -> Entry | None:
         try:
@@ -53,13 +53,9 @@ class HadoopFiles(Files):
         with _os_errors():
             return _entries(self._system.listStatus(self._path(uri)))
 
-    def glob(self, pattern: str) -> list[Entry]:
-        with _os_errors():
-            return _entries(self._system.globStatus(self._path(pattern)) or ())
-
     def read_bytes(self, uri: str, limit: int | None = None) -> bytes:
         # py4j cannot call a stream's own methods where its class is not public.
-        utilities = self._context._jvm.org.apache.commons.io.IOUtils
+        utilities = self._jvm.org.apache.commons.io.IOUtils
         with _os_errors():
             size = self._system.getFileStatus(self._path(uri)).getLen()
             size = size if limit is None else min(size, limit)
@@ -81,6 +77,11 @@ class HadoopFiles(Files):
             finally:
                 stream.close()
 
+    def copy(self, source: str, target: str) -> None:
+        system, start, end = self._system, self._path(source), self._path(target)
+        with _os_errors():
+            self._hadoop.FileUtil.copy(system, start, system, end, False, self._configuration)
+
     def rename(self, source: str, target: str) -> None:
         with _os_errors():
             self._system.mkdirs(self._path(target).getParent())
@@ -101,11 +102,11 @@ class HadoopFiles(Files):
         The form with options does not: on HDFS it is the one atomic call that FileContext makes,
         and unlike FileContext it exists for every scheme. Resolving sees through viewfs."""
         rename = getattr(self._hadoop, "Options$Rename")
-        options = self._context._gateway.new_array(rename, 1)
+        options = self._gateway.new_array(rename, 1)
         options[0] = rename.OVERWRITE
         with _os_errors():
             start, end = self._system.resolvePath(self._path(source)), self._path(target)
-            end = self._path(self._system.resolvePath(end.getParent()), end.getName())
+            end = self._path(f"{self._system.resolvePath(end.getParent())}/{end.getName()}")
             system = start.getFileSystem(self._configuration)
             if system.getUri().getScheme() != "file" or self.is_dir(source):
                 self._hadoop.FileUtil.rename(system, start, end, options)

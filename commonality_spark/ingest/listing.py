@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from commonality_spark.engine.files import Entry, Files, LocalFiles, files_for, is_local, join
 from commonality_spark.errors import InputError
 from commonality_spark.ingest.file_names import ONE_ARTICLE_FORMATS, parse_name
+from commonality_spark.ingest.globs import WILDCARD, glob
 from commonality_spark.ingest.side_files import OWN_RESULTS, own_file_kind, side_files
 from commonality_spark.ingest.table_formats import refuse_table_files
 from commonality_spark.ingest.window import Window
@@ -24,7 +25,6 @@ TABLE_PREFIX = "table:"
 _MARKER = re.compile(
     r"_SUCCESS|_(common_)?metadata|_(started|committed)_\d+|\..*\.crc|\.DS_Store|~\$.*"
 )
-_WILDCARD = re.compile(r"[*?\[{]")
 _MANY_PAGES = 10  # more than a README, a licence and their like
 _MOST_REMOTE_LOOKS = 100  # each is a request from the driver
 
@@ -131,12 +131,13 @@ def _matches(files: Files, uri: str) -> _Match:
     if entry := uri and files.entry(uri):
         root = entry.uri if entry.is_dir else entry.uri.rpartition("/")[0]
         return _Match([entry], root, not entry.is_dir)
-    if not (wildcard := _WILDCARD.search(uri)):
+    if not (wildcard := WILDCARD.search(uri)):
         raise InputError(
             f"{uri} does not exist. Give a file, a folder, a quoted glob or {TABLE_PREFIX}NAME."
         )
-    base = files.entry(uri[: uri.rfind("/", 0, wildcard.start()) + 1] or ".")
-    if base is None or not (entries := files.glob(uri)):
+    start = uri.rfind("/", 0, wildcard.start()) + 1
+    base = files.entry(uri[:start] or ".")
+    if base is None or not (entries := glob(files, base, uri[start:])):
         raise InputError(f"No file matches {uri}. Check the pattern.")
     return _Match(entries, base.uri, False)
 

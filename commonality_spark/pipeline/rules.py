@@ -7,7 +7,7 @@ from typing import Any
 import pyarrow as pa
 
 from commonality_spark.engine.engine import Engine
-from commonality_spark.engine.files import files_for, join
+from commonality_spark.engine.files import Files, files_at, files_for, join
 from commonality_spark.engine.frames import write_tables
 from commonality_spark.errors import InputError
 from commonality_spark.indexing.language import choose_analyser
@@ -23,9 +23,7 @@ from commonality_spark.rules.storage import from_json, to_json
 from commonality_spark.rules.tree import to_tree
 from commonality_spark.settings.analysis import AnalysisSettings
 from commonality_spark.settings.load import Settings
-from commonality_spark.store.arrow_files import ArrowFiles
 from commonality_spark.store.folder import whole_folder
-from commonality_spark.store.layout import Readable
 from commonality_spark.store.reading import Run
 
 RULES_FILE = "rules.json"
@@ -102,10 +100,10 @@ def write_rules(
     return folder.manifest
 
 
-def load_rules(uri: str | os.PathLike[str], files: Readable | None = None) -> RuleSet:
+def load_rules(uri: str | os.PathLike[str], files: Files | None = None) -> RuleSet:
     """From a folder that `rules learn` wrote, or from a rule file itself, edited or not."""
     uri = os.fspath(uri)
-    files = files or ArrowFiles(uri)
+    files = files or files_at(uri)
     if files.exists(uri) and files.is_dir(uri):
         uri = join(uri, RULES_FILE)
     if not files.exists(uri):

@@ -1,9 +1,6 @@
 """The names inside a result folder and a store."""
 
-from collections.abc import Iterable
-from typing import Protocol
-
-from commonality_spark.engine.files import join
+from commonality_spark.engine.files import Files, join
 
 FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
@@ -17,32 +14,15 @@ HIGHEST_ID = ".highest-id"  # a folder with an empty file named for it
 STAGING = ".staging"  # Spark and Arrow skip hidden folders
 
 
-class Readable(Protocol):
-    """What reading a run needs, which `pyarrow.fs` and a job's files both give."""
-
-    @property
-    def atomic_rename(self) -> bool: ...
-
-    def exists(self, uri: str) -> bool: ...
-
-    def is_dir(self, uri: str) -> bool: ...
-
-    def sizes(self, uri: str) -> dict[str, int]: ...
-
-    def read_bytes(self, uri: str) -> bytes: ...
-
-    def list(self, uri: str) -> Iterable[str]: ...
-
-
 def run_uri(store: str, number: int) -> str:
     return join(store, RUNS, str(number))
 
 
-def run_numbers(files: Readable, store: str) -> list[int]:
+def run_numbers(files: Files, store: str) -> list[int]:
     """The store's committed runs, oldest first. `LATEST` may lag, so the folders decide."""
     names = files.list(join(store, RUNS))
     numbers = sorted(int(name) for name in names if name.isascii() and name.isdigit())
-    if numbers and not files.atomic_rename and _is_unfinished(files, store, numbers[-1]):
+    if numbers and _is_unfinished(files, store, numbers[-1]):
         numbers.pop()
     return numbers
 
@@ -51,12 +31,12 @@ def pointer_text(number: int) -> bytes:
     return f"{number}\n".encode()
 
 
-def points_to(files: Readable, store: str, number: int) -> bool:
+def points_to(files: Files, store: str, number: int) -> bool:
     pointer = join(store, LATEST)
     return files.exists(pointer) and files.read_bytes(pointer) == pointer_text(number)
 
 
-def _is_unfinished(files: Readable, store: str, number: int) -> bool:
+def _is_unfinished(files: Files, store: str, number: int) -> bool:
     """A run that `LATEST` names was finished once; without its manifest it is damaged."""
     has_manifest = files.exists(join(run_uri(store, number), MANIFEST))
     return not has_manifest and not points_to(files, store, number)

@@ -3,9 +3,9 @@
 import json
 from typing import Any
 
-from commonality_spark.engine.files import join
+from commonality_spark.engine.files import Files, join
 from commonality_spark.errors import InputError
-from commonality_spark.store.layout import FORMAT_VERSION, MANIFEST, Readable
+from commonality_spark.store.layout import FORMAT_VERSION, MANIFEST
 
 
 def damaged(uri: str, fault: str) -> InputError:
@@ -24,12 +24,19 @@ def parse_manifest(data: bytes) -> dict[str, Any] | None:
     return manifest if is_ours else None
 
 
+def manifest_at(files: Files, uri: str) -> dict[str, Any] | None:
+    try:
+        return parse_manifest(files.read_bytes(join(uri, MANIFEST)))
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+
+
 def top_names(manifest: dict[str, Any]) -> set[str]:
     """The result's own files and folders, as against what a user put beside them."""
     return {path.partition("/")[0] for path in manifest.get("files", ())}
 
 
-def read_manifest(files: Readable, uri: str) -> dict[str, Any]:
+def read_manifest(files: Files, uri: str) -> dict[str, Any]:
     if not files.exists(join(uri, MANIFEST)):
         raise damaged(uri, f"it has no {MANIFEST}")
     manifest = parse_manifest(files.read_bytes(join(uri, MANIFEST)))

@@ -1,4 +1,4 @@
-"""Opening a finished run, or a store's latest, with no JVM."""
+"""Opening a finished run, or a store's latest. A local one needs no JVM."""
 
 import os
 from collections.abc import Callable, Iterator, Sequence
@@ -10,10 +10,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from commonality_spark.engine.files import join
+from commonality_spark.engine.files import Files, files_at, join
 from commonality_spark.errors import InputError
-from commonality_spark.store.arrow_files import ArrowFiles
-from commonality_spark.store.layout import MANIFEST, REPORT, Readable, run_numbers, run_uri
+from commonality_spark.store.layout import MANIFEST, REPORT, run_numbers, run_uri
 from commonality_spark.store.manifest import damaged, read_manifest
 
 _ADDED_LATER = {"nearest": pa.int64()}
@@ -33,7 +32,7 @@ class Run:
 
     uri: str
     manifest: dict[str, Any]
-    files: Readable
+    files: Files
 
     def has(self, name: str) -> bool:
         return bool(self._paths(name))
@@ -67,11 +66,7 @@ class Run:
 
     @contextmanager
     def _opened(self, path: str) -> Iterator[pq.ParquetFile]:
-        uri = join(self.uri, path)
-        if isinstance(self.files, ArrowFiles):
-            source = self.files.open(uri)
-        else:  # a job's files cannot seek
-            source = pa.BufferReader(self.files.read_bytes(uri))
+        source = self.files.open(join(self.uri, path))
         try:
             with source:
                 yield pq.ParquetFile(source, page_checksum_verification=True)
@@ -105,10 +100,10 @@ def _completed(table: pa.Table, columns: Sequence[str] | None) -> pa.Table:
     return table.select(columns) if columns else table
 
 
-def open_run(uri: str | os.PathLike[str], files: Readable | None = None) -> Run:
+def open_run(uri: str | os.PathLike[str], files: Files | None = None) -> Run:
     """The run at `uri`, or the latest run of the store there. A job passes its own `files`."""
     uri = os.fspath(uri)
-    files = files or ArrowFiles(uri)
+    files = files or files_at(uri)
     if not files.exists(uri):
         raise InputError(f"{uri} does not exist. Name a run folder or a store.")
     if not files.is_dir(uri):
@@ -124,7 +119,7 @@ def open_run(uri: str | os.PathLike[str], files: Readable | None = None) -> Run:
     return open_folder(uri, files)
 
 
-def open_folder(uri: str, files: Readable) -> Run:
+def open_folder(uri: str, files: Files) -> Run:
     """Exactly this folder, once its files are seen to be those that its manifest lists."""
     manifest, sizes = read_manifest(files, uri), files.sizes(uri)
     for path, size in manifest["files"].items():

@@ -1,8 +1,4 @@
-"""Adding runs to a store, safely under kills and rivals and without a lock.
-
-A run commits by renaming its staging folder to its predecessor's number plus one, which fails if a
-rival got there first. An object store has no such rename: there the manifest is the commit.
-"""
+"""Adding runs to a store, each as its predecessor's number plus one, and pruning them."""
 
 import uuid
 from collections.abc import Iterator
@@ -10,7 +6,8 @@ from contextlib import contextmanager, suppress
 
 from commonality_spark.engine.files import Files, join
 from commonality_spark.errors import InputError
-from commonality_spark.store.folder import Folder, LostRace
+from commonality_spark.store.commit import Commit
+from commonality_spark.store.folder import Folder, staged
 from commonality_spark.store.layout import (
     HIGHEST_ID,
     LATEST,
@@ -48,30 +45,17 @@ class Store:
     @contextmanager
     def new_run(self, number: int) -> Iterator[Folder]:
         """A folder that becomes run `number` if the block succeeds and no rival has made it."""
-        files, target = self.files, run_uri(self.uri, number)
-        staging = self._scratch(number) if files.atomic_rename else target
-        folder = Folder(files, staging, "run", target)
-        folder.manifest["run"] = number
-        self._require_turn(number)
-        if not files.atomic_rename:
-            files.delete(target)  # what a killed run left
-        try:
-            folder.require_writable(self.uri)
+        commit = Commit(
+            self.files,
+            area=join(self.uri, STAGING, str(number)),
+            target=run_uri(self.uri, number),
+            is_open=lambda: self._latest_number() < number,  # a rival's run may be pruned already
+            if_lost=f"Another job added run {number} to {self.uri} first. Nothing was changed; "
+            "run again to build on it.",
+        )
+        with staged(commit, "run", shown_as=self.uri) as folder:
+            folder.manifest["run"] = number
             yield folder
-            if files.atomic_rename:
-                folder.seal()
-            # The rename alone would not notice a rival's run that is already pruned.
-            self._require_turn(number)
-            if files.atomic_rename:
-                files.rename(folder.uri, target)
-            else:
-                folder.seal()
-        except BaseException:
-            with suppress(OSError):
-                if files.atomic_rename or not files.exists(folder.path(MANIFEST)):
-                    files.delete(folder.uri)
-            self._require_turn(number)  # a rival's tidying may be what broke the block
-            raise
 
     def highest_id(self) -> int:
         """Kept outside the runs, so that removing a bad run does not free its ids."""
@@ -102,13 +86,6 @@ class Store:
     def _latest_number(self) -> int:
         return max(run_numbers(self.files, self.uri), default=0)
 
-    def _require_turn(self, number: int) -> None:
-        if self._latest_number() >= number:
-            raise LostRace(
-                f"Another job added run {number} to {self.uri} first. Nothing was changed; "
-                "run again to build on it."
-            ) from None
-
     def _scratch(self, number: int) -> str:
         """A new hidden path, which anyone may delete once run `number` exists."""
         return join(self.uri, STAGING, f"{number}-{uuid.uuid4().hex}")
@@ -119,20 +96,17 @@ class Store:
                 draft = self._scratch(number)
                 self.files.write_bytes(draft, pointer_text(number))
                 self.files.replace(draft, join(self.uri, LATEST))
-            else:  # one object appears whole
+            else:  # an object appears whole, and its rename would leave a gap
                 self.files.write_bytes(join(self.uri, LATEST), pointer_text(number))
 
     def _clear_scratch(self, latest: int) -> None:
         for name in self.files.list(join(self.uri, STAGING)):
             number = name.partition("-")[0]
             if number.isdecimal() and int(number) <= latest:
-                self.files.delete(join(self.uri, STAGING, name))
+                with suppress(OSError):  # a job that lost may still be writing there
+                    self.files.delete(join(self.uri, STAGING, name))
 
     def _prune(self, number: int) -> None:
         """It stops being a run in one step, before its files go."""
-        place = run_uri(self.uri, number)
-        if self.files.atomic_rename:
-            self.files.rename(place, place := self._scratch(number))
-        else:
-            self.files.delete(join(place, MANIFEST))
-        self.files.delete(place)
+        self.files.delete(join(run_uri(self.uri, number), MANIFEST))
+        self.files.delete(run_uri(self.uri, number))

@@ -72,3 +72,20 @@ def test_a_data_sets_side_files_are_skipped(read, write, articles, tmp_path):
         assert (len(result.rows), result.rejects) == (3, [])
         assert result.archive.notes[0].startswith("Skipped 5 paths describing a data set")
     assert len(read(alone).rows) == 2
+
+
+@pytest.mark.parametrize(
+    ("pattern", "expected"),
+    [
+        ("**/*.jsonl", ["a", "b", "c:1", "d[1]"]),
+        ("x/**", ["b", "c:1", "d[1]"]),
+        ("*/*/c*", ["c:1"]),
+        ("{a,x/{b,e}}.jsonl", ["a", "b"]),
+        ("**/[^a-c]*.jsonl", ["d[1]"]),
+        (r"*/y/d\[1].jsonl", ["d[1]"]),
+    ],
+)
+def test_globs(pattern, expected, read, write, tmp_path):
+    for name in ("a", "x/b", "x/y/c:1", "x/y/d[1]", ".hidden/e"):
+        write(f"{name}.jsonl", [{"id": name.rpartition("/")[2], "text": name}])
+    assert read(tmp_path / pattern)["id"] == expected

@@ -20,6 +20,22 @@ from commonality_spark.engine.engine import Engine
 from commonality_spark.engine.files import LocalFiles
 
 
+class ObjectStore(LocalFiles):
+    """As on S3, a rename copies each file and then deletes it."""
+
+    atomic_rename = False
+
+    def rename(self, source, target):
+        if self.exists(target) and (self.list(target) or not self.is_dir(target)):
+            raise FileExistsError(target)
+        for path in [f"/{path}" for path in self.sizes(source)] or [""]:
+            data = self.read_bytes(source + path)
+            Path(target + path).parent.mkdir(parents=True, exist_ok=True)
+            Path(target + path).write_bytes(data)
+            self.delete(source + path)
+        self.delete(source)
+
+
 @contextmanager
 def at_every_step(hook):
     """Call `hook(name)` at each step. At a write, half of the bytes are on disk by then."""

@@ -4,9 +4,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from commonality_spark.engine.files import LocalFiles
 from commonality_spark.errors import InputError
 from commonality_spark.report.tables import among
-from commonality_spark.store.arrow_files import ArrowFiles
 from commonality_spark.store.reading import Run
 
 
@@ -19,7 +19,7 @@ def test_other_row_groups_and_columns_are_not_read(tmp_path):
     data = bytearray(path.read_bytes())
     data[chunk.data_page_offset + chunk.total_compressed_size - 1] ^= 1
     path.write_bytes(data)
-    run = Run(str(tmp_path), {"files": {path.name: len(data)}}, ArrowFiles(str(tmp_path)))
+    run = Run(str(tmp_path), {"files": {path.name: len(data)}}, LocalFiles())
 
     assert run.rows(path.name, None, among("id", [3, 25])) == table.take([3, 25])
     assert run.rows(path.name, ["name"], among("id", [99])) == table.select(["name"]).slice(0, 0)

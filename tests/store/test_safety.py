@@ -9,22 +9,20 @@ import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
 from commonality_spark.engine.files import LocalFiles
-from commonality_spark.store.folder import LostRace, whole_folder
+from commonality_spark.store.commit import LostRace
+from commonality_spark.store.folder import whole_folder
 from commonality_spark.store.reading import open_run
 from commonality_spark.store.runs import Store
 from tests.sample import SAMPLE, digest, rows_of, sample_rows, write_rows
-from tests.store.faults import at_every_step
+from tests.store.faults import ObjectStore, at_every_step
 
 TABLES = ("assignments", "clusters", "lineage", "events")
 ROOT = SAMPLE.parents[1]
-
-
-class ObjectStore(LocalFiles):
-    atomic_rename = False
 
 
 @pytest.fixture
@@ -145,8 +143,9 @@ def test_a_slow_job_loses_even_if_its_number_was_pruned(tmp_path, rival_runs):
     assert digest(tmp_path).keys() == {"LATEST", *kept}
 
 
-def test_of_jobs_that_commit_at_once_exactly_one_wins(tmp_path):
-    store, jobs = Store(LocalFiles(), str(tmp_path)), 4
+@pytest.mark.parametrize("files", [LocalFiles(), ObjectStore()], ids=["disk", "objects"])
+def test_of_jobs_that_commit_at_once_exactly_one_wins(files, tmp_path):
+    store, jobs = Store(files, str(tmp_path)), 4
     together = threading.Barrier(jobs)
 
     def attempt(number, name):
@@ -175,6 +174,44 @@ def test_on_an_object_store_the_manifest_is_the_commit(tmp_path):
     commit(store, b"second", keep=1)
     assert digest(tmp_path).keys() == {"LATEST", "runs/2/text", "runs/2/manifest.json"}
     assert store.latest().read_bytes("text") == b"second"
+
+
+def test_a_run_that_lost_a_table_is_not_committed(tmp_path):
+    store = Store(LocalFiles(), str(tmp_path))
+    with pytest.raises(OSError, match="table/part vanished"), store.new_run(1) as folder:
+        folder.write_bytes("table/part", b"rows")
+        shutil.rmtree(Path(folder.uri, "table"))
+    assert (store.latest(), digest(tmp_path)) == (None, {})
+
+
+def test_a_run_that_a_move_cut_short_is_not_committed(tmp_path):
+    class Lossy(ObjectStore):
+        def rename(self, source, target):
+            super().rename(source, target)
+            if target.endswith("table"):
+                self.delete(f"{target}/second")
+
+    store = Store(Lossy(), str(tmp_path))
+    with pytest.raises(OSError, match="table/second did not reach"), store.new_run(1) as folder:
+        for name in ("first", "second"):
+            folder.write_bytes(f"table/{name}", b"rows")
+    assert store.latest() is None
+
+
+def test_carried_parts_outlive_their_run_and_change_alone(tmp_path):
+    store = Store(LocalFiles(), str(tmp_path))
+    with store.new_run(1) as folder:
+        for name in ("table/a", "table/b", "tables/c"):
+            folder.write_bytes(name, name.encode())
+    with store.new_run(2) as folder:
+        folder.carry(store.latest(), "table")
+        folder.carry(store.latest(), "tables/c", to="other")
+        folder.write_bytes("table/b", b"new")
+    assert (tmp_path / "runs/1/table/b").read_bytes() == b"table/b"
+    store.tidy(keep=1)
+    run = store.latest()
+    carried = {name: run.read_bytes(name) for name in run.manifest["files"]}
+    assert carried == {"table/a": b"table/a", "table/b": b"new", "other": b"tables/c"}
 
 
 def test_the_slower_of_two_jobs_on_one_folder_leaves_the_first_result(tmp_path):
