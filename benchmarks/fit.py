@@ -23,7 +23,7 @@ from benchmarks.fitting.samples import all_samples
 from benchmarks.fitting.stages import fit_scores, linked_articles
 from benchmarks.inline import InlineEngine
 from benchmarks.measure import print_row
-from commonality_spark.clustering.auto import profiles
+from commonality_spark.clustering.auto import candidates
 from commonality_spark.clustering.auto.fitted import scores_of
 from commonality_spark.clustering.auto.hierarchy import build_hierarchy
 from commonality_spark.clustering.auto.method import grow
@@ -79,7 +79,9 @@ def _groups(sample, hierarchy, variant):
     if variant == NO_GROWTH:
         item = sample.originals.item
         return {"event": hierarchy.event[item], "story": hierarchy.story[item]}
-    with patch.object(profiles, "PAIR_WEIGHT", 0 if variant == NO_PAIRS else profiles.PAIR_WEIGHT):
+    with patch.object(
+        candidates, "PAIR_WEIGHT", 0 if variant == NO_PAIRS else candidates.PAIR_WEIGHT
+    ):
         placement = grow(InlineEngine(), sample.index, sample.originals, hierarchy).placement
     return {"event": placement.cluster, "story": placement.story}
 

@@ -33,6 +33,22 @@ class Postings:
     counts: np.ndarray  # int32
 
 
+@dataclass(frozen=True)
+class Features:
+    """Term t is the first of features `starts[t] : starts[t + 1]`, for every term. May repeat."""
+
+    starts: np.ndarray  # int64
+    second: np.ndarray  # int32
+
+
+def holders(sets: Sentences, features: Features) -> np.ndarray:
+    """How many articles of `sets` hold each feature."""
+    term_starts, places, _ = _places_by_term(
+        sets.article_starts, sets.sentence_starts, sets.terms, np.diff(features.starts) > 0
+    )
+    return _holders(term_starts, places, sets.terms, features.starts, features.second)
+
+
 def postings(
     sets: Sentences, firsts: np.ndarray | None = None, min_articles: int = 1
 ) -> Iterator[Postings]:
@@ -151,6 +167,34 @@ def _run(
         articles[:used],
         counts[:used],
     )
+
+
+@kernel
+def _holders(
+    term_starts: np.ndarray,
+    places: np.ndarray,
+    terms: np.ndarray,
+    starts: np.ndarray,
+    second: np.ndarray,
+) -> np.ndarray:
+    """A `scratch` row is a partner's (article count, last article). Only wanted ones are reset."""
+    counts = np.zeros(len(second), np.int32)
+    scratch = np.zeros((len(starts), 2), np.int32)
+    for term in range(len(starts) - 1):
+        if term_starts[term] == term_starts[term + 1]:
+            continue
+        for partner in second[starts[term] : starts[term + 1]]:
+            scratch[partner, 0], scratch[partner, 1] = 0, -1
+        for place in range(np.uint64(term_starts[term]), np.uint64(term_starts[term + 1])):
+            prefetch(terms, places[min(place + _AHEAD, np.uint64(len(places) - 1)), 1])
+            article = places[place, 0]
+            for position in range(np.uint32(places[place, 1]), np.uint32(places[place, 2])):
+                other = np.uint32(terms[position])
+                scratch[other, 0] += scratch[other, 1] != article
+                scratch[other, 1] = article
+        for feature in range(starts[term], starts[term + 1]):
+            counts[feature] = scratch[second[feature], 0]
+    return counts
 
 
 @kernel

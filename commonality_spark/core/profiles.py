@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from commonality_spark.core import selection
+
 
 @dataclass(frozen=True)
 class Profiles:
@@ -39,7 +41,10 @@ class Profiles:
         return self.first, self.second, self.cluster, self.weight, self.members, self.everywhere
 
     def sorted(self) -> "Profiles":
-        return self.take(np.lexsort((self.cluster, self.second, self.first)))
+        order = selection.group(self.cluster, self.count)[1]
+        for terms in (self.second, self.first):  # a radix sort
+            order = order[selection.group(terms[order], terms.max(initial=0) + 1)[1]]
+        return self.take(order)
 
     def norms(self) -> np.ndarray:
         """‖z·Q‖ of each cluster, over the full symmetric matrix."""

@@ -14,6 +14,8 @@ from commonality_spark.engine.engine import Engine
 from commonality_spark.indexing.counting import count_terms, split_counts, vocabulary_of
 from commonality_spark.text.analyser import AnalysedText, Analyser
 
+_BYTES_A_HOLDER = 8  # an article that holds a term does so about twice
+
 
 @dataclass(frozen=True)
 class IndexedBlock:
@@ -38,6 +40,11 @@ class Index:
 
     def __len__(self) -> int:
         return len(self.days)
+
+    @property
+    def size(self) -> int:
+        """About how many bytes the blocks hold."""
+        return _BYTES_A_HOLDER * int(self.vocabulary.articles.sum())
 
 
 @dataclass(frozen=True)

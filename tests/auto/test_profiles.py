@@ -4,13 +4,14 @@ import numpy as np
 import pytest
 
 from benchmarks.inline import InlineEngine
-from commonality_spark.clustering.auto import profiles
-from commonality_spark.clustering.auto.term_partitions import by_term
+from commonality_spark.clustering.auto import candidates, profiles, story_partitions
+from commonality_spark.clustering.auto.story_partitions import Layout, by_story
 from commonality_spark.core import ragged, selection
 from commonality_spark.core.sentences import Sentences
-from tests.auto.generated import COUNT, random_articles
+from tests.auto.generated import COUNT, random_articles, random_days
 
 TERMS = 30
+LEVELS = [np.arange(COUNT, dtype=np.int32) % count - 1 for count in (6, 3)]
 pytestmark = pytest.mark.parametrize("seed", range(5))
 
 
@@ -35,26 +36,39 @@ def test_long_sentences_are_cut_without_losing_a_term(seed):
     assert sets.article_starts.tolist() == [0, len(pieces), len(pieces)]
 
 
-@pytest.mark.parametrize(("cores", "blocks"), [(1, 1), (3, COUNT + 1)])
-def test_profiles_are_the_heaviest_concentrated_entries_of_q(seed, cores, blocks, monkeypatch):
-    monkeypatch.setattr(profiles, "ENTRIES_AN_ARTICLE", 2)
-    monkeypatch.setattr(profiles, "MOST_ENTRIES", 20)
-    generator, engine = np.random.default_rng(seed), InlineEngine(cores)
-    articles = random_articles(generator, TERMS, longest=6)
+def built(articles, levels, blocks, partitions):
+    """Each level's profiles, from the articles dealt out at random."""
+    generator, engine = np.random.default_rng(blocks), InlineEngine()
+    sets = Sentences.from_lists(articles).as_sets()
+    rows = np.array_split(generator.permutation(COUNT).astype(np.int32), blocks)
+    layout = Layout.of(levels, random_days(generator), partitions)
+    shared = engine.share(layout)
+    stories = by_story(
+        engine.distribute((each, sets.take(each)) for each in rows), shared, partitions
+    )
+    both = profiles.build_profiles(stories, layout, shared, sets.article_frequencies(TERMS))
+    return [both.of_clusters(layout.level == level) for level in range(len(levels))]
+
+
+def matrices_of(articles):
     matrices = np.zeros((COUNT, TERMS, TERMS), int)
     for matrix, sentences in zip(matrices, articles, strict=True):
         for sentence in sentences:
             matrix[np.ix_(*[sorted(set(sentence))] * 2)] += 1
-    sets = Sentences.from_lists(articles).as_sets()
-    rows = np.array_split(generator.permutation(COUNT).astype(np.int32), blocks)
-    partitions = by_term(engine, engine.distribute((each, sets.take(each)) for each in rows), TERMS)
-    levels = [np.arange(COUNT, dtype=np.int32) % count - 1 for count in (6, 3)]
-    built = profiles.build_profiles(engine, partitions, levels, TERMS)
+    return matrices
 
-    everywhere, copies = (matrices > 0).sum(0), np.where(np.eye(TERMS), 1, profiles.PAIR_WEIGHT)
-    for groups, found in zip(levels, built, strict=True):
+
+@pytest.mark.parametrize(("blocks", "partitions"), [(1, 1), (COUNT + 1, 7)])
+def test_profiles_are_the_heaviest_concentrated_entries_of_q(seed, blocks, partitions, monkeypatch):
+    monkeypatch.setattr(profiles, "ENTRIES_AN_ARTICLE", 2)
+    monkeypatch.setattr(profiles, "MOST_ENTRIES", 20)
+    articles = random_articles(np.random.default_rng(seed), TERMS, longest=6)
+    matrices = matrices_of(articles)
+    everywhere, copies = (matrices > 0).sum(0), np.where(np.eye(TERMS), 1, candidates.PAIR_WEIGHT)
+    for groups, found in zip(LEVELS, built(articles, LEVELS, blocks, partitions), strict=True):
         assert found.count == groups.max() + 1
-        np.testing.assert_equal(found.columns(), found.sorted().columns())
+        order = np.lexsort((found.cluster, found.second, found.first))
+        assert np.array_equal(order, np.arange(len(order)))
         for group in range(found.count):
             members, own = matrices[groups == group], found.take(found.cluster == group)
             inside, cells = (members > 0).sum(0), (own.first, own.second)
@@ -65,3 +79,20 @@ def test_profiles_are_the_heaviest_concentrated_entries_of_q(seed, cores, blocks
             assert np.sort(own.weight) == pytest.approx(heaviest, rel=1e-5)
             assert np.array_equal(own.members, inside[cells])
             assert np.array_equal(own.everywhere, everywhere[cells])
+
+
+def test_sampling_and_few_candidates_keep_u0_exact_whatever_the_partitions(seed, monkeypatch):
+    for module in (story_partitions, candidates):
+        monkeypatch.setattr(module, "MOST_MEMBERS", 9)  # the events fit, and the stories do not
+    monkeypatch.setattr(profiles, "CANDIDATES_AN_ARTICLE", 2)
+    articles = random_articles(np.random.default_rng(seed), TERMS, longest=8)
+    holders = matrices_of(articles) > 0
+    whole, spread = built(articles, LEVELS, 1, 1), built(articles, LEVELS, 5, 7)
+    for one, other in zip(whole, spread, strict=True):
+        assert set(one.cluster) == set(range(one.count))
+        np.testing.assert_equal(one.columns(), other.columns())
+        assert np.array_equal(one.everywhere, holders.sum(0)[one.first, one.second])
+    stories = whole[1]
+    inside = np.stack([holders[LEVELS[1] == story].sum(0) for story in range(stories.count)])
+    exact = inside[stories.cluster, stories.first, stories.second]
+    assert stories.members.sum() == pytest.approx(exact.sum(), rel=0.25)

@@ -7,7 +7,7 @@ import numpy as np
 
 from commonality_spark.clustering.auto.profiles import build_profiles
 from commonality_spark.clustering.auto.seeds import Seeds
-from commonality_spark.clustering.auto.term_partitions import by_term
+from commonality_spark.clustering.auto.story_partitions import Layout, StoryBlock, by_story
 from commonality_spark.clustering.by_term import ArticleBlock
 from commonality_spark.core import ragged, selection
 from commonality_spark.core.calendar import Calendar
@@ -45,13 +45,24 @@ def score_seeds(
     engine: Engine, index: Index, preparation: Preparation, seeds: Seeds, margins: tuple[int, int]
 ) -> list[ScoredLevel]:
     """The clusters and the stories. `margins` has each level's, as `Calendar.of` takes it."""
+    with engine.scope():
+        return _scored(engine, index, preparation, seeds, margins)
+
+
+def _scored(
+    engine: Engine, index: Index, preparation: Preparation, seeds: Seeds, margins: tuple[int, int]
+) -> list[ScoredLevel]:
     levels = [seeds.cluster, seeds.story]
     with engine.stage("profiles"):
-        shared = engine.share(preparation), engine.share(seeds.counted)
-        sets = index.blocks.map(_counted_sets, *shared).keep()
-        partitions = by_term(engine, sets, len(index.vocabulary))
-        profiles = build_profiles(engine, partitions, levels, len(index.vocabulary))
-        partitions.release()
+        count = index.blocks.targets_for(index.size)
+        layout = Layout.of(levels, index.days, count)
+        shared = engine.share(layout)
+        sets = index.blocks.map(
+            _counted_sets, engine.share(preparation), engine.share(seeds.counted)
+        )
+        stories = by_story(sets, shared, count)
+        both = build_profiles(stories, layout, shared, index.vocabulary.articles)
+        profiles = [both.of_clusters(layout.level == level) for level in range(len(levels))]
     with engine.stage("score"):
         days = np.where(seeds.counted, index.days, NO_DAY)
         calendars = [
@@ -63,8 +74,7 @@ def score_seeds(
             engine.share(list(zip(levels, calendars, strict=True))) as ranking,
             engine.share(days) as shared_days,
         ):
-            blocks = sets.map(_shortlists, indexes, ranking, shared_days).collect()
-        sets.release()
+            blocks = stories.map(_shortlists, shared, indexes, ranking, shared_days).collect()
         ranked = [_in_order(parts, len(index)) for parts in zip(*blocks, strict=True)]
     return list(map(ScoredLevel, levels, profiles, calendars, ranked))
 
@@ -77,12 +87,13 @@ def _counted_sets(
 
 
 def _shortlists(
-    block: ArticleBlock,
+    block: StoryBlock,
+    layout: Layout,
     indexes: list[ProfileIndex],
     ranking: list[tuple[np.ndarray, Calendar]],
     days: np.ndarray,
 ) -> list[tuple[np.ndarray, ...]]:
-    numbers, sets = block
+    numbers, sets = block.own(layout)
     shortlists: list[tuple[np.ndarray, ...]] = []
     for scores, (seed, calendar) in zip(similarities_to_each(sets, indexes), ranking, strict=True):
         best = rank(scores, SHORTLIST, calendar, days[numbers], seed[numbers])
