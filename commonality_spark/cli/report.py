@@ -21,7 +21,5 @@ def run(args: argparse.Namespace) -> None:
 
     files = files_of(args, args.folder)
     result = open_run(args.folder, files)
-    lineage = result.table("lineage") if result.has("lineage") else None
-    page = render_report(result.manifest, result.table("clusters"), lineage)
-    files.write_bytes(join(result.uri, REPORT), page.encode())
+    files.write_bytes(join(result.uri, REPORT), render_report(result, result.uri))
     print(f"Wrote {join(result.uri, REPORT)}")

@@ -22,10 +22,10 @@ from commonality_spark.pipeline.assignments import (
 from commonality_spark.pipeline.facts import job_facts, result_facts
 from commonality_spark.pipeline.numbering import Ids
 from commonality_spark.pipeline.results import Described
-from commonality_spark.report.page import render_report
+from commonality_spark.report.page import write_report
 from commonality_spark.settings.load import Settings
 from commonality_spark.store.folder import Folder
-from commonality_spark.store.layout import ONLY_PART, REPORT
+from commonality_spark.store.layout import ONLY_PART
 from commonality_spark.store.schemas import MEMBERSHIPS
 
 
@@ -64,8 +64,7 @@ def write_run(
             folder.write_bytes(f"model/{name}", data)
     folder.manifest |= result_facts(found.archive, found.clustering) | {"method": method}
     with engine.stage("report"):
-        page = render_report(folder.manifest, clusters, lineage)
-        folder.write_bytes(REPORT, page.encode())
+        write_report(folder)
     folder.manifest |= job_facts(engine, settings, found.analyser)
 
 

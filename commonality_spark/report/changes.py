@@ -1,35 +1,55 @@
-"""What changed since the run before, as the report lists it."""
-
-from typing import Any
+"""The page's tables of what a store's run changed, and of the ids that are no longer in use."""
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-MOST_ROWS = 50
+from commonality_spark.lineage.schemas import CONTINUED
+from commonality_spark.report.budget import descending, first_within
+from commonality_spark.report.levels import Level
+from commonality_spark.store.reading import Run
+
+MOST_CHANGED = 10_000  # groups that are listed ahead of larger ones
+LINEAGE_BYTES, FORMER_BYTES = 3_000_000, 1_000_000
 
 
-def changes_of(lineage: pa.Table, clusters: pa.Table) -> dict[str, dict[str, Any]]:
-    """For each kind of change, its `count` and its largest `rows`."""
-    place = pc.index_in(lineage["cluster"], clusters["cluster"].combine_chunks())
-    place, shared = (
-        place.fill_null(len(clusters)).to_numpy(),
-        lineage["shared"].fill_null(0).to_numpy(),
+def has_changes(run: Run, level: Level) -> bool:
+    """In a store's first run everything is new, which tells nothing."""
+    return run.manifest.get("run", 1) > 1 and run.has(level.lineage)
+
+
+def most_changed(run: Run, level: Level) -> pa.ChunkedArray:
+    """The ids of the groups that gained most articles, or are not simply continued."""
+    if not has_changes(run, level):
+        return pa.chunked_array([], pa.int64())
+    batches = (
+        batch.filter(
+            pc.or_(pc.not_equal(batch["relation"], CONTINUED), pc.greater(batch["added"], 0))
+        ).drop_null()
+        for batch in level.batches(run, level.lineage, ["relation", "added"])
     )
-    size = np.append(clusters["size"].to_numpy(), 0)
-    added = lineage["added"].fill_null(0).to_numpy()
-    relation = lineage["relation"].to_numpy()
-    kinds = {
-        "new": (relation == "new", size[place]),
-        "growing": ((relation == "continued") & (added > 0), added),
-        "merged": (relation == "merged", shared),
-        "split": (relation == "split", size[place]),
-        "ended": (relation == "ended", lineage["previous_size"].fill_null(0).to_numpy()),
-    }
-    changes = {}
-    for kind, (chosen, articles) in kinds.items():
-        rows = np.flatnonzero(chosen)
-        rows = rows[np.argsort(-articles[rows], kind="stable")[:MOST_ROWS]]
-        table = lineage.take(rows).append_column("articles", pa.array(articles[rows]))
-        changes[kind] = {"count": int(chosen.sum()), "rows": table.to_pylist()}
-    return changes
+    changed = first_within(batches, MOST_CHANGED, descending("added"), lambda t: np.ones(len(t)))
+    return changed["id"]
+
+
+def lineage(run: Run, level: Level, listed: pa.Table) -> pa.Table:
+    """Where the listed groups came from."""
+    columns = ["previous", "relation", "shared", "previous_name", "previous_size", "added"]
+    ids, order = listed["id"].combine_chunks(), descending("added", "shared", "previous")
+    batches = (
+        batch.filter(pc.is_in(batch["id"], ids))
+        for batch in level.batches(run, level.lineage, columns)
+    )
+    table = first_within(batches, LINEAGE_BYTES, order)
+    return table.take(order(table))
+
+
+def former(run: Run, level: Level) -> pa.Table:
+    """The groups that only earlier runs had, the latest first: an old link may name one."""
+    order = descending("last_run", "size")
+    batches = (
+        batch.filter(pc.less(batch["last_run"], run.manifest["run"]))
+        for batch in level.batches(run, level.history, ["name", "size", "last_run", "merged_into"])
+    )
+    table = first_within(batches, FORMER_BYTES, order)
+    return table.take(order(table))

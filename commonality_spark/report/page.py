@@ -1,107 +1,97 @@
-"""report.html: the clusters as JSON, with the style and script that show them, in one file."""
+"""report.html: a run's tables, with the style and script that show them, in one file."""
 
 import base64
 import hashlib
-from collections.abc import Iterable, Iterator
+import shlex
 from importlib.resources import files
 from pathlib import PurePosixPath
 from string import Template
 from typing import Any
 
-import numpy as np
 import orjson
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from commonality_spark.report.changes import changes_of
-from commonality_spark.store.folder import Folder
+from commonality_spark.engine.files import is_local, local_path
+from commonality_spark.report import changes
+from commonality_spark.report.articles import read_articles
+from commonality_spark.report.levels import EVENTS, STORIES, descriptions, listing
+from commonality_spark.report.packing import packed
+from commonality_spark.store.folder import Folder, without_password
 from commonality_spark.store.layout import REPORT
 from commonality_spark.store.reading import Run
+from commonality_spark.store.stories import has_stories
 
-# With the page itself, these keep any report under 20 MB.
-LIST_BYTES, DETAIL_BYTES = 11_000_000, 8_000_000
-_DETAILS = (
-    *("cluster", "distinct_articles", "sources", "commonality", "terms", "pairs"),
-    *("key_sentences", "representatives", "timeline", "timeline_days", "related"),
+_SCRIPTS = (
+    *("elements", "data", "address", "search", "results", "calendar", "bars", "rows"),
+    *("changes", "overview", "detail", "list", "main"),
 )
-_SCRIPTS = ("elements.js", "charts.js", "detail.js", "changes.js", "explorer.js")
+_SHOWN = ["id", "name", "size", "distinct_articles", "sources"]
 
 
 def write_report(folder: Folder) -> None:
     """Add the page to a run whose tables are written, but which is not yet sealed."""
     run = Run(folder.uri, folder.manifest | {"files": folder.files.sizes(folder.uri)}, folder.files)
-    lineage = run.table("lineage") if run.has("lineage") else None
-    folder.write_bytes(REPORT, render_report(run.manifest, run.table("clusters"), lineage).encode())
+    folder.write_bytes(REPORT, render_report(run, folder.destination))
 
 
-def render_report(
-    manifest: dict[str, Any], clusters: pa.Table, lineage: pa.Table | None = None
-) -> str:
-    """Where not all clusters fit, the largest are kept, and the page says so."""
-    clusters = clusters.sort_by([("size", "descending"), ("cluster", "ascending")])
-    changes = None if lineage is None else changes_of(lineage, clusters)
-    featured = pa.array([] if changes is None else _featured(changes), pa.int64())
-    first = pc.is_in(clusters["cluster"], featured).to_numpy(zero_copy_only=False)
-    order = np.argsort(~first, kind="stable")
-    dates = pc.min(clusters["first_date"]).as_py(), pc.max(clusters["last_date"]).as_py()
-    overview = {
-        "inputs": [PurePosixPath(uri).name for uri in manifest.get("inputs", ())[:3]],
-        "counts": manifest["counts"],
-        "reasons": manifest["reasons"],
-        "method": manifest["method"],
-        "dates": dates,
-        "changes": changes,
-    }
-    script = "\n".join(map(_asset, _SCRIPTS))
-    return Template(_asset("page.html")).substitute(
+def render_report(run: Run, uri: str) -> bytes:
+    """`uri` is the run's place in the commands that the page gives for what it leaves out."""
+    tables = page_tables(run)
+    facts = _facts(run)
+    if len(tables["articles"]) < facts["counts"]["accepted"]:  # else the page names no path
+        facts["folder"] = _as_shell_word(uri)
+    script = "\n".join(_asset(f"{name}.js") for name in _SCRIPTS)
+    before, after = _asset("page.html").split("$tables\n")
+    head = Template(before).substitute(
         style=_asset("page.css"),
-        script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-        overview=_json(overview).decode(),
-        listed=_within(LIST_BYTES, _rows(_listing(clusters), order)),
-        details=_within(DETAIL_BYTES, _rows(clusters.select(_DETAILS), order)),
+        # With no `<`, no text can end the element that holds it.
+        facts=orjson.dumps(facts).decode().replace("<", r"\u003c"),
     )
+    columns = (part for name, table in tables.items() for part in packed(name, table))
+    return b"".join([head.encode(), *columns, Template(after).substitute(script=script).encode()])
+
+
+def page_tables(run: Run) -> dict[str, pa.Table]:
+    """By the names that assets/data.js knows. A listed event's story is listed too."""
+    events = listing(run, EVENTS, wanted=changes.most_changed(run, EVENTS))
+    stories, listed = events.slice(0, 0), {EVENTS: events}
+    if has_stories(run):
+        wanted = events["parent"].chunks + changes.most_changed(run, STORIES).chunks
+        stories = listing(run, STORIES, wanted=pa.chunked_array(wanted, pa.int64()))
+        events = events.filter(pc.is_in(events["parent"], stories["id"]))
+        listed = {EVENTS: events, STORIES: stories}
+    articles = read_articles(run, events, stories)
+    tables = {"articles": articles.held, "counts": articles.counts}
+    for level, groups in listed.items():
+        tables[level.name] = groups.select(_SHOWN + ["parent"] * (level is EVENTS))
+        tables[f"{level.name}_descriptions"] = descriptions(run, level, groups)
+        if changes.has_changes(run, level):
+            tables[f"{level.name}_lineage"] = changes.lineage(run, level, groups)
+            tables[f"{level.name}_former"] = changes.former(run, level)
+    return tables
+
+
+def _facts(run: Run) -> dict[str, Any]:
+    manifest = run.manifest
+    inputs = map(without_password, manifest.get("inputs", ())[:3])
+    return {
+        "inputs": [_printable(PurePosixPath(each).name) for each in inputs],
+        "previousRun": manifest.get("previous_run"),
+        **{name: manifest.get(name) for name in ("counts", "reasons", "run")},
+    }
+
+
+def _as_shell_word(uri: str) -> str:
+    place = str(local_path(uri).absolute()) if is_local(uri) else without_password(uri)
+    return _printable(shlex.quote(place))
+
+
+def _printable(path: str) -> str:
+    """A path may not be UTF-8."""
+    return path.encode(errors="replace").decode()
 
 
 def _asset(name: str) -> str:
     return files(__package__).joinpath("assets").joinpath(name).read_text(encoding="utf-8")
-
-
-def _featured(changes: dict[str, Any]) -> list[int]:
-    return [row["cluster"] for kind in changes.values() for row in kind["rows"] if row["cluster"]]
-
-
-def _json(value: Any) -> bytes:
-    """With no `<`, no text can end the element that holds it."""
-    return orjson.dumps(value).replace(b"<", rb"\u003c")
-
-
-def _listing(clusters: pa.Table) -> pa.Table:
-    """Dates are day numbers, and a story named as its event has no name: both save bytes."""
-    same_name = pc.equal(clusters["parent_name"], clusters["name"])
-    return pa.table(
-        {
-            **{name: clusters[name] for name in ("cluster", "parent", "name", "size")},
-            **{name: clusters[name].cast(pa.int32()) for name in ("first_date", "last_date")},
-            "parent_name": pc.if_else(same_name, "", clusters["parent_name"]),
-        }
-    )
-
-
-def _rows(table: pa.Table, order: np.ndarray) -> Iterator[tuple[Any, ...]]:
-    """In batches, so that rows past the budget are never converted."""
-    table = table.combine_chunks()
-    for start in range(0, len(order), 512):
-        batch = table.take(order[start : start + 512])
-        yield from zip(*(column.to_pylist() for column in batch.columns), strict=True)
-
-
-def _within(budget: int, rows: Iterable[Any]) -> str:
-    """A JSON array of the first rows that fit."""
-    kept = []
-    for row in map(_json, rows):
-        budget -= len(row) + 1
-        if budget < 0:
-            break
-        kept.append(row)
-    return f"[{b','.join(kept).decode()}]"

@@ -16,6 +16,7 @@ from commonality_spark.store.layout import MANIFEST, REPORT, run_numbers, run_ur
 from commonality_spark.store.manifest import damaged, read_manifest
 
 _ADDED_LATER = {"nearest": pa.int64()}
+_BATCH_ROWS = 16_384
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,15 @@ class Run:
 
     def table(self, name: str, columns: Sequence[str] | None = None) -> pa.Table:
         return pa.concat_tables(self.tables(name, columns))
+
+    def batches(self, name: str, columns: Sequence[str]) -> Iterator[pa.Table]:
+        """Some thousand rows at a time, whatever the files' sizes. There is at least one batch."""
+        for path in self._parquet_paths(name):
+            with self._opened(path) as file:
+                if not file.metadata.num_rows:
+                    yield _completed(file.read(columns), columns)
+                for batch in file.iter_batches(_BATCH_ROWS, columns=columns, use_threads=False):
+                    yield _completed(pa.Table.from_batches([batch]), columns)
 
     def rows(self, name: str, columns: Sequence[str] | None, where: Where) -> pa.Table:
         """Of a row group with no chosen row, only the columns of `where` are read."""

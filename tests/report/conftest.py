@@ -3,6 +3,8 @@ from pathlib import Path
 
 import pytest
 
+from benchmarks.report import READY, chromium, chromium_path
+
 SAMPLE = Path(__file__).parents[2] / "examples" / "news.jsonl"
 STORIES_AS_CLUSTERS = ("--granularity", -1)
 
@@ -20,3 +22,34 @@ def run_of(commonality, tmp_path):
         return out
 
     return run
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Playwright's event loop must not outlive the module."""
+    pytest.importorskip("playwright")
+    if not chromium_path():
+        pytest.skip("needs chromium")
+    with chromium() as browser:
+        yield browser
+
+
+@pytest.fixture
+def opened(browser):
+    """Opens a report in Chromium. No page may raise an error or ask for anything but itself."""
+    faults, pages = [], []
+
+    def open_page(path, address="", **options):
+        page, own = browser.new_page(**options), path.as_uri()
+        pages.append(page)
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("console", lambda message: faults.append(message.text))
+        page.on("request", lambda sent: sent.url.startswith(own) or faults.append(sent.url))
+        page.goto(own + address)
+        page.wait_for_selector(READY)
+        return page
+
+    yield open_page
+    for page in pages:
+        page.close()
+    assert faults == []
