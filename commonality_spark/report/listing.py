@@ -1,19 +1,24 @@
 """Writing descriptions and lists for a terminal, a notebook or a spreadsheet."""
 
+import codecs
 import csv
 import io
 import re
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from html import escape
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from commonality_spark.text.display import plain
+from commonality_spark.report.tables import string
+from commonality_spark.text.display import CONTROLS, plain
 
-_FORMULA_START = re.compile(r'(^|;)(?=[\s"]*[=+\-@＝＋－＠])')
+# Where the separator is the semicolon, a spreadsheet may start a cell after one.
+_FORMULA_START = r'(^|;)([\pZ"]*[=+\-@＝＋－＠])'
+_CSV_BATCH = 4096
 _WEB_ADDRESS = re.compile("https?://", re.IGNORECASE)
 _FREE_TEXT = ("name", "title")
 _LEFT = 'style="text-align: left; vertical-align: top"'
@@ -122,20 +127,28 @@ def _sheet_html(sheet: Sheet) -> Iterator[str]:
 
 def as_csv(table: pa.Table) -> bytes:
     """With a byte-order mark, without which Excel does not read UTF-8."""
+    header = [_cells(string(name)).as_py() for name in table.column_names]
+    parts = [codecs.BOM_UTF8, _csv_lines([header])]
+    for batch in table.to_batches(_CSV_BATCH):
+        columns = (_cells(column).to_pylist() for column in batch.columns)
+        parts.append(_csv_lines(zip(*columns, strict=True)))
+    return b"".join(parts)
+
+
+def _csv_lines(rows: Iterable[Sequence[Any]]) -> bytes:
     text = io.StringIO()
-    writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerow(map(_cell, table.column_names))
-    columns = (map(_cell, column.to_pylist()) for column in table.columns)
-    writer.writerows(zip(*columns, strict=True))
-    return text.getvalue().encode("utf-8-sig")
+    csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(rows)
+    return text.getvalue().encode()
 
 
-def _cell(value: Any) -> Any:
+def _cells(column: pa.Array | pa.Scalar) -> pa.Array | pa.Scalar:
     """An apostrophe keeps a spreadsheet from running text as a formula."""
-    if isinstance(value, list):
-        value = " | ".join(" + ".join(item) if isinstance(item, list) else item for item in value)
-    if not isinstance(value, str):
-        return value
-    value = plain(value)
-    # Where the separator is the semicolon, a spreadsheet may start a cell after one.
-    return _FORMULA_START.sub(r"\1'", value)
+    if pa.types.is_list(column.type):
+        if pa.types.is_list(column.type.value_type):
+            pairs = pc.binary_join(column.values, string(" + "))
+            column = pa.ListArray.from_arrays(column.offsets, pairs)
+        column = pc.binary_join(column, string(" | "))
+    if not pa.types.is_string(column.type):
+        return column
+    column = pc.replace_substring_regex(column, CONTROLS.pattern, " ")
+    return pc.replace_substring_regex(column, _FORMULA_START, r"\1'\2")

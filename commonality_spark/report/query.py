@@ -7,6 +7,8 @@ from functools import cached_property
 from commonality_spark.errors import InputError
 from commonality_spark.report.searching import word_patterns
 
+LONGEST_SEARCH = 1000
+
 
 @dataclass(frozen=True)
 class OptionNames:
@@ -70,6 +72,11 @@ class Query:
         if (self.cluster is not None) + (self.story is not None) + self.stories > 1:
             raise InputError(
                 f"Give only one of {names.cluster}, {names.story} and {names.stories}."
+            )
+        if self.search and len(self.search) > LONGEST_SEARCH:
+            raise InputError(
+                f"{names.search} takes up to {LONGEST_SEARCH:,} characters; "
+                f"got {len(self.search):,}. Give a few words."
             )
         if self.search and not self.words:
             raise InputError(f"{names.search} needs a word or a number; got {self.search!r}.")

@@ -14,7 +14,7 @@ from commonality_spark.report.tables import TABLE_OF, Tables, among
 from commonality_spark.store.schemas import ASSIGNMENTS
 from commonality_spark.text.display import counted
 
-LISTED = 40
+LISTED, SIBLINGS = 40, 10
 _DESCRIPTION = [
     "size",
     "distinct_articles",
@@ -106,7 +106,8 @@ def _limited(ranked: pa.Table, query: Query) -> pa.Table:
 
 def _article_columns(articles: pa.Table) -> pa.Table:
     """Without those kept from the input. In an older run, one may be text named `nearest`."""
-    return articles.select([each.name for each in articles.schema if each in ASSIGNMENTS])
+    own = {(each.name, each.type) for each in ASSIGNMENTS}
+    return articles.select([each.name for each in articles.schema if (each.name, each.type) in own])
 
 
 def _shown_columns(articles: pa.Table, query: Query) -> list[str]:
@@ -124,14 +125,15 @@ def _about_unplaced(count: int, query: Query) -> str:
 
 
 def _why_empty(query: Query) -> str:
-    noun = "article" if query.articles else query.level
+    noun = "headline" if query.articles else query.level
     if query.has_days:
-        return f"No {noun}{' with those words' if query.words else ''} falls in those days."
+        found = "is dated" if query.articles else "has articles"
+        return f"No {noun}{' with those words' if query.words else ''} {found} in those days."
     if query.words:
         return f"No {noun} holds those words. Only whole words match."
     if query.story is not None:
         return f"No two of its articles report one event. {query.names.articles} lists them."
-    return "There is nothing to list."
+    return f"The run found no {query.level}."
 
 
 def _cluster_in_full(tables: Tables, query: Query) -> View:
@@ -142,8 +144,9 @@ def _cluster_in_full(tables: Tables, query: Query) -> View:
     )
     family = family.sort_by([("size", "descending"), ("cluster", "ascending")]).to_pylist()
     siblings = [_named(each, "cluster") for each in family if each["cluster"] != query.cluster]
-    if len(siblings) > LISTED:
-        siblings[LISTED:] = [Item(f"and {len(siblings) - LISTED:,} more")]
+    if len(siblings) > SIBLINGS:
+        rest = "; show the story for all" if tables.parents_are_stories else ""
+        siblings[SIBLINGS:] = [Item(f"and {len(siblings) - SIBLINGS:,} more{rest}")]
     above = "Story" if tables.parents_are_stories else "Parent"
     parts = _description(cluster) | {
         above: [Item(f"{cluster['parent']}: {cluster['parent_name']}")],

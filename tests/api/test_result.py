@@ -116,9 +116,9 @@ def test_users_text_stays_text(no_spark, sample_rows):
 
 
 def test_a_large_story_says_how_many_events_are_not_listed(loaded):
-    family = loaded.clusters.take([0] * 46).set_column(0, "cluster", pa.array(range(1, 47)))
+    family = loaded.clusters.take([0] * 16).set_column(0, "cluster", pa.array(range(1, 17)))
     shown = repr(view(TablesInMemory({"clusters": family}), Query(KEYWORDS, cluster=1)))
-    assert " 41: " in shown and "and 5 more" in shown
+    assert " 11: " in shown and "and 5 more" in shown
 
 
 def dots_of(figure):

@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from benchmarks.replicated_run import replicate
 from commonality_spark.report.listing import as_csv
 from tests.report.conftest import STORIES_AS_CLUSTERS
 from tests.sample import FORMAT_1, rows_of, sample_rows, write_rows
@@ -127,6 +128,7 @@ def test_mistakes_get_one_line(commonality, run_of, tmp_path):
     for arguments, message in [
         ([999], "no cluster 999"),
         ([10**30], "no cluster 1000"),
+        (["--search", "a" * 1001], "up to 1,000 characters"),
         (["--search", '","'], "needs a word"),
         ([1, "--search", "fire"], "Add --articles"),
         (["--articles"], "Give its id"),
@@ -157,6 +159,19 @@ print(sorted({"numba", "pandas", "pyspark", "scipy"} & set(sys.modules)))
 """
     output = subprocess.check_output([sys.executable, "-c", script, run_of()])
     assert output.splitlines()[-1] == b"[]"
+
+
+def test_a_replicated_run_reads_as_one_of_several_parts(commonality, run_of, tmp_path):
+    run, twice = run_of(), tmp_path / "twice"
+    replicate(run, twice, 2)
+    clusters = sorted(rows_of(twice, "clusters"), key=lambda row: (-row["size"], row["cluster"]))
+    assert len(clusters) == 2 * len(rows_of(run, "clusters"))
+    listed = listed_ids(commonality("show", twice, "--limit", 0).out)
+    assert listed == [row["cluster"] for row in clusters]
+    copy = max(clusters, key=lambda row: row["cluster"])
+    articles = commonality("show", twice, copy["cluster"], "--articles").out
+    assert articles.count("~") == copy["size"]
+    assert copy["name"] in commonality("show", twice, "--story", copy["parent"]).out
 
 
 def test_an_events_articles_by_date_are_all_listed_with_links(commonality, tmp_path):
