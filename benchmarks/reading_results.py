@@ -1,82 +1,94 @@
-"""The cost of reading a result: `python -m benchmarks.reading_results RUN [--clusters N]`.
+"""The cost of reading a result: `python -m benchmarks.reading_results RUN [--times 10]`.
 
-Times `show` on RUN, and writes and opens a report of N clusters, made by repeating RUN's.
+Times `show` and `explain` as whole processes, and `Result`'s methods in a running one, as in a
+notebook. With --times, RUN is first replicated (see `replicated_run`).
 """
 
 import argparse
-import shutil
+import os
+import shlex
 import subprocess
 import sys
 import tempfile
 import time
-from contextlib import contextmanager
+from datetime import timedelta
+from io import BytesIO
 from pathlib import Path
 
-import numpy as np
-import pyarrow as pa
+from benchmarks.measure import print_row
+from commonality_spark import Result
 
-from commonality_spark.report.page import render_report
-from commonality_spark.store.reading import open_run
-
-COMMAND = [sys.executable, "-c", "from commonality_spark.cli import main; raise SystemExit(main())"]
+COMMAND = [sys.executable, "-m", "commonality_spark"]
 
 
-def chromium_path():
-    return shutil.which("chromium") or shutil.which("chromium-browser")
-
-
-@contextmanager
-def chromium():
-    from playwright.sync_api import sync_playwright
-
-    quiet = ["--disable-gpu", "--disable-background-networking", "--disable-component-update"]
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium_path(), args=quiet)
-
-
-def repeated_report(run, count):
-    """Three clusters to a parent."""
-    clusters = run.table("clusters")
-    clusters = clusters.take(np.arange(count) % len(clusters))
-    for name, values in ("cluster", np.arange(count) + 1), ("parent", np.arange(count) // 3 + 1):
-        clusters = clusters.set_column(
-            clusters.schema.get_field_index(name), name, pa.array(values)
-        )
-    manifest = run.manifest | {"counts": run.manifest["counts"] | {"clusters": count}}
-    return render_report(manifest, clusters)
-
-
-def seconds(action):
+def command_cost(arguments):
+    """Seconds, CPU seconds and peak megabytes."""
     started = time.perf_counter()
-    action()
-    return time.perf_counter() - started
+    process = subprocess.Popen([*COMMAND, *arguments], stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(f"{shlex.join(arguments)} failed")
+    return time.perf_counter() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+
+
+def call_cost(call):
+    started, cpu = time.perf_counter(), time.process_time()
+    call()
+    return time.perf_counter() - started, time.process_time() - cpu
+
+
+def time_reading(run, subject, search, repeats):
+    cluster, story, article = subject["cluster"], subject["story"], subject["id"]
+    first, last = subject["date"], subject["date"] + timedelta(6)
+    views = [
+        "",
+        "--stories",
+        f"{cluster}",
+        f"{cluster} --articles --by-date",
+        f"--story {story}",
+        f"--from {first} --to {last}",
+        f"--search {shlex.quote(search)} --by-date",
+        f"--search {shlex.quote(search)} --articles",
+        "--csv",
+    ]
+    commands = {f"show RUN {view}": ["show", run, *shlex.split(view)] for view in views}
+    commands["explain RUN ID"] = ["explain", run, article]
+    print_row("What", "Seconds", "CPU seconds", "Peak MB", header=True)
+    for name, arguments in commands.items():
+        seconds, cpu, peak = min(command_cost(arguments) for _ in range(repeats))
+        print_row(name, f"{seconds:.2f}", f"{cpu:.2f}", f"{peak:.0f}")
+
+    result = Result.load(run)
+    calls = {
+        "Result.load, displayed": lambda: Result.load(run)._repr_html_(),
+        "stories": lambda: Result.load(run).stories,
+        "show(story=)": lambda: result.show(story=story)._repr_html_(),
+        "show(search=)": lambda: result.show(search=search)._repr_html_(),
+        "explain": lambda: result.explain(article),
+        "plot_timeline": lambda: result.plot_timeline(stories=True).savefig(BytesIO()),
+        "plot_story": lambda: result.plot_story(story).savefig(BytesIO()),
+    }
+    for name, call in calls.items():
+        seconds, cpu = min(call_cost(call) for _ in range(repeats))
+        print_row(name, f"{seconds:.2f}", f"{cpu:.2f}", "")
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("run")
-    parser.add_argument("--clusters", type=int, default=100_000)
+    parser.add_argument("--times", type=int, default=1)
+    parser.add_argument("--search", default="bank")
+    parser.add_argument("--repeats", type=int, default=3, help="the best counts")
     args = parser.parse_args()
-    run = open_run(args.run)
-    largest = str(run.table("clusters", ["cluster"])["cluster"][0])
-    print(f"{run.manifest['counts']['clusters']:,} clusters; the best of 3")
-    story = str(run.table("clusters", ["parent"])["parent"][0])
-    views = [[], [largest], [largest, "--articles"], ["--search", "bank"], ["--csv"]]
-    for extra in [*views, ["--stories"], ["--story", story], ["--from", "2000-01-01"]]:
-        command = [*COMMAND, "show", args.run, *extra]
-        times = [seconds(lambda c=command: subprocess.check_output(c)) for _ in range(3)]
-        print(f"show {' '.join(extra):24}{min(times):6.2f} s")
-
-    with tempfile.TemporaryDirectory() as folder, chromium() as browser:
-        path = Path(folder, "report.html")
-        writing = seconds(lambda: path.write_bytes(repeated_report(run, args.clusters).encode()))
-        page = browser.new_page()
-        opening = seconds(lambda: (page.goto(path.as_uri()), page.wait_for_selector("#detail h2")))
-        searching = seconds(lambda: page.fill("#search", "bank"))
-        print(
-            f"A report of {args.clusters:,} clusters: {path.stat().st_size / 1e6:.1f} MB, written "
-            f"in {writing:.2f} s, opened in {opening:.2f} s, first searched in {searching:.2f} s"
-        )
+    result = Result.load(args.run)
+    subject = result.show(result.show().table["cluster"][0], articles=True).table.to_pylist()[0]
+    with tempfile.TemporaryDirectory() as folder:
+        run = args.run
+        if args.times > 1:  # in a process of its own, as a child's peak starts from its parent's
+            run = str(Path(folder, "run"))
+            script = ["-m", "benchmarks.replicated_run", args.run, run, f"--times={args.times}"]
+            subprocess.check_call([sys.executable, *script])
+        time_reading(run, subject, args.search, args.repeats)
 
 
 if __name__ == "__main__":

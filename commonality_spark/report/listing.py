@@ -52,7 +52,7 @@ def as_html(sheet: Sheet | None, table: pa.Table | None, notes: Sequence[str]) -
     return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
 
 
-def as_columns(header: Sequence[str], rows: Sequence[Sequence[Any]]) -> str:
+def _as_columns(header: Sequence[str], rows: Sequence[Sequence[Any]]) -> str:
     """The last column is free text, so it needs no width."""
     lines = [list(header), *([plain(cell) for cell in row] for row in rows)]
     widths = [max(len(line[i]) for line in lines) for i in range(len(header) - 1)]
@@ -80,7 +80,7 @@ def _with_address(item: Item) -> str:
 def _table_lines(table: pa.Table) -> list[str]:
     short, free, items = _columns(table)
     rows = list(zip(*short.values(), map(_with_address, items), strict=True))
-    return [as_columns([*short, free], rows)]
+    return [_as_columns([*short, free], rows)]
 
 
 def _sheet_lines(sheet: Sheet) -> Iterator[str]:
