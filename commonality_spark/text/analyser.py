@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from commonality_spark.core import ragged, selection
 from commonality_spark.core.sentences import Sentences
 from commonality_spark.text.cleaning import plain_article, untagged
-from commonality_spark.text.detection import article_language
+from commonality_spark.text.detection import DETECTOR, article_language
 from commonality_spark.text.languages import Language, language_of
 from commonality_spark.text.wording import wording_of
 
@@ -95,7 +95,7 @@ class Analyser:
     def versions(self) -> dict[str, str]:
         """Of the libraries that decide the main language's terms."""
         names = ["sentencex", *self._language(self.language).libraries]
-        return {name: version(name) for name in names + ["pycld2"] * self.detect}
+        return {name: version(name) for name in names + [DETECTOR] * self.detect}
 
     def _language(self, code: str) -> Language:
         return language_of(code, self.nouns_only, self.revision > FIRST_REVISION)
