@@ -41,12 +41,8 @@ STORIES = Level("story", "story", table="stories", lineage=STORY_LINEAGE, histor
 def listing(run: Run, level: Level, wanted: pa.ChunkedArray) -> pa.Table:
     """The groups that fit, largest first. The `wanted` ids are the last to be left out."""
     columns = ["name", "size", "distinct_articles", "sources", "first_date", "last_date"]
-    batches = (
-        batch.set_column(1, "name", clipped(batch["name"])).append_column(
-            "wanted", pc.is_in(batch["id"], wanted)
-        )
-        for batch in level.batches(run, level.table, columns + ["parent"] * (level is EVENTS))
-    )
+    columns.append("parent" if level is EVENTS else "events")
+    batches = (_listed(batch, wanted) for batch in level.batches(run, level.table, columns))
     # Each listed event needs its story, which spans more days.
     budget = LISTING_BYTES if level is EVENTS else 3 * LISTING_BYTES // 2
     table = first_within(batches, budget, descending("wanted", "size"), _listing_bytes)
@@ -67,6 +63,14 @@ def clipped(text: pa.ChunkedArray, most: int = LONGEST_HEADLINE) -> pa.ChunkedAr
     if (pc.max(pc.binary_length(text)).as_py() or 0) <= most:  # far cheaper than slicing
         return text
     return pc.utf8_slice_codeunits(text, 0, most)
+
+
+def _listed(groups: pa.Table, wanted: pa.ChunkedArray) -> pa.Table:
+    columns = dict(zip(groups.column_names, groups.columns, strict=True))
+    if "events" in columns:
+        columns["events"] = pc.list_value_length(groups["events"])
+    name, is_wanted = clipped(groups["name"]), pc.is_in(groups["id"], wanted)
+    return pa.table(columns | {"name": name, "wanted": is_wanted})
 
 
 def _listing_bytes(groups: pa.Table) -> np.ndarray:

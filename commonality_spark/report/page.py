@@ -23,10 +23,8 @@ from commonality_spark.store.reading import Run
 from commonality_spark.store.stories import has_stories
 
 _SCRIPTS = (
-    *("elements", "data", "address", "search", "results", "calendar", "bars", "rows"),
-    *("changes", "overview", "detail", "list", "main"),
+    "elements data address search results calendar bars rows changes overview detail list main"
 )
-_SHOWN = ["id", "name", "size", "distinct_articles", "sources"]
 
 
 def write_report(folder: Folder) -> None:
@@ -39,9 +37,9 @@ def render_report(run: Run, uri: str) -> bytes:
     """`uri` is the run's place in the commands that the page gives for what it leaves out."""
     tables = page_tables(run)
     facts = _facts(run)
-    if len(tables["articles"]) < facts["counts"]["accepted"]:  # else the page names no path
+    if not _is_whole(run, tables):  # else the page names no path
         facts["folder"] = _as_shell_word(uri)
-    script = "\n".join(_asset(f"{name}.js") for name in _SCRIPTS)
+    script = "\n".join(_asset(f"{name}.js") for name in _SCRIPTS.split())
     before, after = _asset("page.html").split("$tables\n")
     head = Template(before).substitute(
         style=_asset("page.css"),
@@ -65,12 +63,19 @@ def page_tables(run: Run) -> dict[str, pa.Table]:
     articles = read_articles(run, events, stories)
     tables = {"articles": articles.held, "counts": articles.counts}
     for level, groups in listed.items():
-        tables[level.name] = groups.select(_SHOWN + ["parent"] * (level is EVENTS))
+        tables[level.name] = groups.drop_columns(["first_date", "last_date", "wanted"])
         tables[f"{level.name}_descriptions"] = descriptions(run, level, groups)
         if changes.has_changes(run, level):
             tables[f"{level.name}_lineage"] = changes.lineage(run, level, groups)
             tables[f"{level.name}_former"] = changes.former(run, level)
     return tables
+
+
+def _is_whole(run: Run, tables: dict[str, pa.Table]) -> bool:
+    """An article is left out whenever its event or story is."""
+    described = (table for name, table in tables.items() if name.endswith("_descriptions"))
+    has_articles = len(tables["articles"]) == run.manifest["counts"]["accepted"]
+    return has_articles and not any(table["terms"].null_count for table in described)
 
 
 def _facts(run: Run) -> dict[str, Any]:

@@ -54,6 +54,7 @@ def _groups(articles, key):
             key: id,
             "parent": rows[0]["story"],
             "name": rows[0]["title"] if key == "cluster" else f"Story of {rows[0]['title']}",
+            "events": sorted({row["cluster"] for row in rows} - {None}),
             "size": len(rows),
             "distinct_articles": len(rows),
             "sources": 1,

@@ -8,9 +8,10 @@ import pyarrow as pa
 import pytest
 
 from commonality_spark.report import articles as report_articles
+from commonality_spark.report import levels
 from commonality_spark.report.searching import holds_all, word_patterns
 from tests.report.browsing import PHONE, address, bar, figures, links, names, texts
-from tests.report.invented import article, invented_run, numbered, random_articles
+from tests.report.invented import article, invented_run, random_articles
 from tests.sample import rows_of
 
 pytestmark = pytest.mark.slow
@@ -114,8 +115,26 @@ def test_a_story_is_a_timeline_that_reaches_every_article(opened, run_of):
 
     page.click("#tab-article")
     assert links(page, "#list") == [a["url"] for a in articles]
+    placed = next(row for row in articles if row["cluster"] == events[0]["cluster"])
+    row = page.locator("#list li", has=page.locator(f"[href='{placed['url']}']"))
+    assert row.text_content().endswith(f"2024 · Event: {events[0]['name']}")
     alone = page.locator("#list li", has_text="In no event or story").count()
     assert alone == sum(a["story"] is None for a in articles) > 0
+
+
+def test_a_long_story_folds_its_lone_articles_but_not_one_that_is_searched_for(opened, tmp_path):
+    events = [article(f"Event {id}", 20 * (id - 1), id, 1) for id in (1, 1, 2, 2)]
+    asides = [article(f"Aside {day}", day, story=1) for day in range(1, 30) if day != 20]
+    report = invented_run(tmp_path, events + asides)
+
+    page = opened(report, "#story-1")
+    assert texts(page, "summary") == ["19 articles in no event", "9 articles in no event"]
+    assert page.locator("li.article:visible").count() == 0
+    page = opened(report, "#story-1?q=aside+25")
+    assert page.locator("li.article:visible").count() == 9
+    assert texts(page, ".match a") == ["Aside 25"]
+    page.click("#only")
+    assert texts(page, ".chronology a") == ["Aside 25"]
 
 
 def test_search_finds_whole_words_as_show_does(opened, tmp_path):
@@ -153,11 +172,12 @@ def test_the_keyboard_reaches_every_row(opened, tmp_path):
 
 
 def test_on_a_dark_phone_text_stays_text_and_nothing_scrolls_sideways(opened, tmp_path):
-    odd = {"url": "javascript:document.title='ran'", "source": "\u202e" + MARKUP + "x" * 20}
+    odd = {"url": "javascript:document.title='ran'", "source": "\u2069\u202e" + MARKUP + "x" * 20}
     articles = [article(f"Ferry {MARKUP}{'y' * 80}", n, 1, id=f"id-{n}", **odd) for n in range(9)]
     report = invented_run(tmp_path, [*articles, *random_articles(3)], inputs=[MARKUP + "z" * 99])
     page = opened(report, color_scheme="dark", **PHONE)
     widths = "[document.documentElement, scroller, detail].map(e => e.scrollWidth - e.clientWidth)"
+    page.evaluate("tabs.querySelectorAll('small').forEach((n) => { n.textContent = '150,000'; })")
     assert page.evaluate(widths) == [0, 0, 0]
     shade = "getComputedStyle(document.body).backgroundColor.match(/\\d+/)[0]"
     assert int(page.evaluate(shade)) < 50
@@ -193,7 +213,9 @@ def test_on_a_dark_phone_text_stays_text_and_nothing_scrolls_sideways(opened, tm
 
 def test_what_does_not_fit_is_one_command_away(opened, commonality, tmp_path, monkeypatch):
     monkeypatch.setattr(report_articles, "MOST_ARTICLES", 5)
-    articles = numbered([article(f"Report {n} of O'Neill", n % 7, 1) for n in range(629)])
+    monkeypatch.setattr(levels, "LISTING_BYTES", 1)
+    articles = [article(f"Report {n} of O'Neill", n % 7, 1) for n in range(629)]
+    articles += [article("A small event", 0, 2)] * 2
     report = invented_run(tmp_path / "it's a $(run)", articles)
     page = opened(report, "#event-1")
 
@@ -205,11 +227,14 @@ def test_what_does_not_fit_is_one_command_away(opened, commonality, tmp_path, mo
 
     assert "5 of 629" in page.text_content("#left-out") and len(links(page)) == 5
     assert output("#left-out").count("https://example.org/") == 629
+    assert "Report 0" in output("#undescribed")
     page.fill("#from", "2024-03-07")
     assert figures(page) == ["89 of 629"]
     page.fill("#search", "-O'Neill; report")
     assert "Report 0" in output("#partial")
-    page.goto(report.as_uri() + "#story-1")
+    page = opened(report, "#event-2")
+    assert "A small event" in output("#detail .notice")
+    page = opened(report, "#story-1")
     assert output("#left-out").count("https://example.org/") == 629
 
 

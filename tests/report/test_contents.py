@@ -140,6 +140,20 @@ def test_choosing_rows_holds_few_and_agrees_with_sorting_all(seed):
     assert most_held < 150
 
 
+def test_a_capped_page_lists_what_changed_before_what_is_large(tmp_path, monkeypatch):
+    monkeypatch.setattr(levels, "LISTING_BYTES", 60)
+    articles = [article("Report", 0, id, 1) for id in (1, 2, 3, 4) for _ in range(10 - id)]
+    same = {"relation": "continued", "shared": 1, "previous_name": "Report", "previous_size": 1}
+    lineage = [same | {"cluster": id, "previous": id, "added": id // 4} for id in (1, 2, 3, 4)]
+    history = {"cluster": 1, "name": "Report", "size": 9, "last_run": 2, "merged_into": 0}
+    tables = {"lineage": pa.Table.from_pylist(lineage), "events": pa.Table.from_pylist([history])}
+
+    page = contents(invented_run(tmp_path, articles, tables=tables, run=2).read_bytes())
+
+    assert [row["id"] for row in page["event"]] == ["1", "4"]
+    assert page["story"][0]["events"] == 4
+
+
 def test_no_one_row_can_swell_the_page(tmp_path):
     huge = {"url": "https://example.org/" + "u" * 10**5, "source": "é" * 10**5}
     page = contents(invented_run(tmp_path, [article("é" * 10**5, 0, 2**40, **huge)]).read_bytes())

@@ -22,7 +22,7 @@ function barChart({ perDay, span, withStrays, width, choose }) {
     return (before.length + at + (day - periods[at].first) / lengthOf(periods[at])) / all.length;
   };
   const isDaily = unit === "day";
-  const ticks = ticksOf(drawn, Math.min(periods.length, width / 80))
+  const ticks = ticksOf(drawn, Math.min(periods.length, Math.floor(width / 85)))
     .map(({ day, label }) => ({ share: place(day) + (isDaily ? 0.5 / all.length : 0), label }));
   const strip = make("div.bars", { role: "toolbar", ariaLabel: `Articles a ${unit}` }, bars);
   (bars.find((each) => each.ariaPressed === "true") ?? bars[0]).tabIndex = 0;

@@ -31,14 +31,16 @@ function periodsOf(span, most) {
   return { periods, unit: UNIT_NAMES[months] ?? `${months / 12} years`, months };
 }
 
-// Round dates for an axis.
+// Round dates for an axis. Where the roundest are too few, every second or third of finer ones.
 function ticksOf(span, most) {
-  const { periods, months } = periodsOf(span, most);
+  const roundest = periodsOf(span, most);
+  const { periods, months } = roundest.periods.length > 3 ? roundest : periodsOf(span, 3 * most);
+  const step = Math.max(1, Math.ceil((periods.length - 1) / most));
   const format = dateFormat(
     months >= 12 ? { year: "numeric" }
       : months ? { month: "short", year: "numeric" } : { day: "numeric", month: "short" },
   );
-  return periods.filter(({ first }) => first >= span.first)
+  return periods.filter(({ first }) => first >= span.first).filter((_, place) => place % step === 0)
     .map(({ first }) => ({ day: first, label: format.format(first * DAY) }));
 }
 
@@ -65,7 +67,7 @@ function viewedSpan() {
   const first = Math.max(view.from ? results.first : Math.min(main.first, results.last), whole.first);
   const last = Math.min(view.to ? results.last : Math.max(main.last, results.first), whole.last);
   if (!results.hasRange || first > last) return main;
-  const room = Math.max(14, Math.round((last - first) / 3));
+  const room = Math.max(phone.matches ? 7 : 14, Math.round((last - first) / 3));
   return {
     first: Math.max(first - room, Math.min(first, main.first)),
     last: Math.min(last + room, Math.max(last, main.last)),

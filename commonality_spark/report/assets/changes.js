@@ -43,16 +43,24 @@ function drawChanges() {
     const link = linkTo("a", { change: isOn ? "" : change, open: "" }, label);
     return Object.assign(link, { id: `change-${change}`, ariaCurrent: isOn ? "true" : null });
   });
-  fill(byId("changes"), make("h2", { id: "since" }, `${capital(plural(kind))} since ${lastRun()}`), make("div.chips", null, chips));
+  const heading = make("h2", { id: "since" }, `${capital(plural(kind))} since ${lastRun()}`);
+  fill(byId("changes"), heading, make("div.chips", null, chips));
 }
 
 function whatChanged(group) {
   const earlier = ({ previous: id, previous_name: name }) => groupLink("a", { kind: group.kind, id }, text(name));
   const sentences = {
     new: ({ added }) => `New, with ${counted(added, "article")} that arrived since.`,
-    split: (row) => ["Split from ", earlier(row), `, with ${number(row.shared)} of its ${counted(row.previous_size, "article")}.`],
-    merged: (row) => [`Took in ${counted(row.shared, "article")} of `, text(row.previous_name), ` (${group.kind} ${row.previous}).`],
-    continued: (row) => [howItContinued(group, row), row.previous_name !== group.name && [" It was named ", text(row.previous_name), "."]],
+    split: (row) => [
+      "Split from ", earlier(row), `, with ${number(row.shared)} of its ${counted(row.previous_size, "article")}.`,
+    ],
+    merged: (row) => [
+      `Took in ${counted(row.shared, "article")} of `, text(row.previous_name), ` (${group.kind} ${row.previous}).`,
+    ],
+    continued: (row) => [
+      howItContinued(group, row),
+      row.previous_name !== group.name && [" It was named ", text(row.previous_name), "."],
+    ],
   };
   const items = group.lineage.map((row) => make("li", null, sentences[row.relation](row)));
   return section(`Since ${lastRun()}`, "ul.notice", items);
@@ -87,8 +95,12 @@ function missingDetail(kind, id) {
     title,
     parts: [
       make("h2", null, title),
-      former && make("p", null, "In run ", `${former.last_run} it was `, text(former.name), `, with ${counted(former.size, "article")}.`),
-      mayExist && make("p.notice", null, `Smaller ${plural(kind)} are left out of this file. Try `, showCommand(kind === "story" && "--story", id)),
+      former && make(
+        "p", null, `In run ${former.last_run} it was `, text(former.name), `, with ${counted(former.size, "article")}.`,
+      ),
+      mayExist && make(
+        "p.notice", null, `Smaller ${plural(kind)} are left out of this file. Try `, showCommand(idArguments(kind, id)),
+      ),
       level && !former && make("p", null, "The link may be to another run's report."),
       heir && section("It is now part of", "ul.links", groupItem(heir)),
       !former && namesake && section(`The ${namesake.kind} with that id`, "ul.links", groupItem(namesake)),

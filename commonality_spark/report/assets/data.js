@@ -1,6 +1,8 @@
 // The run's tables, which packing.py wrote, as events, stories and articles.
 
 const MISSING = -(2 ** 31);
+// These marks of direction can reach out of a <bdi>, and into the tab's title.
+const OVERRIDES = /[\u202a-\u202e\u2066-\u2069]/g;
 const utf8 = new TextDecoder("utf-8", { ignoreBOM: true });
 
 // `articles` and `counts` are columns. An article is its row, so rows are in date order.
@@ -24,7 +26,7 @@ async function unpack({ textContent, dataset }) {
   const bytes = new Uint8Array(buffer, values.byteLength);
   const starts = new Int32Array(values.length + 1);
   values.forEach((length, row) => { starts[row + 1] = starts[row] + length; });
-  const at = (row) => utf8.decode(bytes.subarray(starts[row], starts[row + 1]));
+  const at = (row) => utf8.decode(bytes.subarray(starts[row], starts[row + 1])).replace(OVERRIDES, "");
   return { length: values.length, at, isEmpty: (row) => !values[row] };
 }
 
@@ -67,6 +69,8 @@ class Group {
   }
 
   get name() { return this.table.name.at(this.row); }
+
+  get eventCount() { return this.table.events?.[this.row] ?? 0; } // in the file or not
 
   get key() { return `${this.kind}-${this.id}`; }
 

@@ -1,11 +1,13 @@
 // One event with its articles, or one story as a timeline of its events.
 
 const MOST_UNFOLDED = 2; // articles in no event, between two of a story's events
+const SHORT_TIMELINE = 25; // entries, none of which are folded
 const monthNames = dateFormat({ month: "long", year: "numeric" });
 const dayNames = dateFormat({ day: "numeric", month: "short" });
 
 const isOnly = () => Boolean(view.only) && results.isNarrowed;
-const matchClass = (matches) => (results.isNarrowed && !isOnly() && matches ? ".match" : "");
+// What matches stands out only where most of the group does not.
+const highlights = (group) => results.isNarrowed && !isOnly() && 2 * weightOf(group) <= group.size;
 
 // Entries are { first, item }, in date order. Each month has a heading.
 function chronology(entries, toItems = (month) => month.map((entry) => entry.item)) {
@@ -17,15 +19,16 @@ function chronology(entries, toItems = (month) => month.map((entry) => entry.ite
 }
 
 function entry(tag, first, ...content) {
-  const when = Number.isNaN(first) ? make("span") : make("time", { dateTime: isoOf(first) }, dayNames.format(first * DAY));
+  const when = Number.isNaN(first)
+    ? make("span") : make("time", { dateTime: isoOf(first) }, dayNames.format(first * DAY));
   return { first, item: make(tag, null, when, content) };
 }
 
 function articleEntries(group) {
   return group.articles.filter((row) => !isOnly() || results.holdsArticle(row)).map((row) => {
-    const matches = results.holdsArticle(row);
-    const tag = `li.article${matchClass(matches)}`;
-    return { ...entry(tag, run.articles.date[row], make("span", null, headline(row))), matches };
+    const isMatch = highlights(group) && results.holdsArticle(row);
+    const tag = isMatch ? "li.article.match" : "li.article";
+    return { ...entry(tag, run.articles.date[row], make("span", null, headline(row))), isMatch };
   });
 }
 
@@ -33,12 +36,13 @@ function eventEntries(story) {
   const most = story.events.reduce((size, event) => Math.max(size, event.size), 0);
   return story.events.filter((event) => !isOnly() || results.holds(event)).map((event) => {
     const until = event.last > event.first && make("small", null, ` to ${dayNames.format(event.last * DAY)}`);
-    const tag = `li.event${event.size >= Math.max(5, most / 4) ? ".major" : ""}${matchClass(results.holds(event))}`;
     const made = entry(
-      tag, event.first,
+      "li.event", event.first,
       make("span", null, groupLink("a", event, marked(event.name)), until, " ", changeTags(event)),
       figure(event),
     );
+    made.item.classList.toggle("major", event.size >= Math.max(5, most / 4));
+    made.item.classList.toggle("match", highlights(story) && results.holds(event));
     made.item.style.setProperty("--dot", `${6 + 10 * Math.sqrt(event.size / most)}px`);
     return { ...made, isEvent: true };
   });
@@ -54,7 +58,7 @@ function withLoneFolded(entries) {
   return stretches.map((stretch) => {
     const items = stretch.map((each) => each.item);
     if (items.length <= MOST_UNFOLDED) return items;
-    const open = results.isNarrowed && stretch.some((each) => each.matches);
+    const open = isOnly() || stretch.some((each) => each.isMatch);
     const summary = make("summary", null, `${counted(items.length, "article")} in no event`);
     return make("li.folded", null, make("details", { open }, summary, make("ol", null, items)));
   });
@@ -64,25 +68,29 @@ function withLoneFolded(entries) {
 function listHeading(group, title) {
   const some = weightOf(group);
   const which = results.patterns.length ? "that match" : "in these days";
+  const narrows = results.isNarrowed && some && some < group.size;
   const choice = isOnly() ? linkTo("a", { only: "" }, "Show all")
-    : results.isNarrowed && some && some < group.size && linkTo("a", { only: "1" }, `Only the ${counted(some, "article")} ${which}`);
+    : narrows && linkTo("a", { only: "1" }, `Only the ${counted(some, "article")} ${which}`);
   return make("h3", null, title, choice && Object.assign(choice, { id: "only" }));
 }
 
 function leftOutNotice(group) {
   const held = sum([group, ...group.events].map((each) => each.articles.length));
-  const command = group.kind === "story" ? ["--story", group.id, "--articles"] : [group.id, "--articles", "--by-date"];
+  const command = [idArguments(group.kind, group.id), "--articles", group.kind === "event" && "--by-date"];
+  const events = group.events.length < group.eventCount
+    && ` and ${number(group.events.length)} of ${counted(group.eventCount, "event")}`;
   return held < group.size && make(
     "p.notice", { id: "left-out" },
-    `This file has room for ${number(held)} of ${counted(group.size, "article")}. For all of them: `,
+    `This file has room for ${number(held)} of ${counted(group.size, "article")}`, events, ". For all of them: ",
     showCommand(command, "--limit", "0"),
   );
 }
 
 function storyTimeline(story) {
   const entries = [...eventEntries(story), ...articleEntries(story)].sort(byDate);
+  const folds = story.events.length > 0 && entries.length > SHORT_TIMELINE;
   const title = run.main ? "Timeline" : "Events and articles";
-  return [listHeading(story, title), leftOutNotice(story), chronology(entries, story.events.length ? withLoneFolded : undefined)];
+  return [listHeading(story, title), leftOutNotice(story), chronology(entries, folds ? withLoneFolded : undefined)];
 }
 
 function eventArticles(event) {
@@ -112,7 +120,7 @@ function groupFacts(group) {
   return make(
     "dl.facts", null,
     fact("Articles", number(group.size)),
-    group.kind === "story" && fact("Events", number(group.events.length)),
+    group.kind === "story" && fact("Events", number(group.eventCount)),
     datesOf(group) && fact("Dates", datesOf(group)),
     distinct < group.size && fact("Without copies", number(distinct)),
     sources > 1 && fact("Sources", number(sources)),
@@ -130,7 +138,10 @@ function groupParts(group) {
   const term = (q) => linkTo("a", { q, open: "", only: "" }, text(q));
   const others = group.described("related").map((id) => levels[kind].byId.get(id)).filter(Boolean);
   return [
-    make("p.quiet", null, `${capital(kind)} ${group.id}`, story && [" in ", story.name !== group.name && "the story ", groupLink("a.story", story, storyName(group))]),
+    make(
+      "p.quiet", null, `${capital(kind)} ${group.id}`,
+      story && [story.name === group.name ? " in " : " in the story ", groupLink("a.story", story, storyName(group))],
+    ),
     make("h2", null, text(group.name)),
     groupFacts(group),
     kind === "event" && lead && make("ul.quotes", null, quote(lead)),
@@ -139,6 +150,9 @@ function groupParts(group) {
     kind === "story" ? storyTimeline(group) : eventArticles(group),
     section("Key sentences", "ul.quotes", (kind === "story" ? present([lead, sentences]) : sentences).map(quote)),
     section("Specific terms", "div.chips", group.described("terms").map(term)),
+    facts.folder && !lead && !group.described("terms").length && make(
+      "p.notice", { id: "undescribed" }, "For its terms and key sentences: ", showCommand(idArguments(kind, group.id)),
+    ),
     section(`Related ${plural(kind)}`, "ul.links", others.map(groupItem)),
   ];
 }

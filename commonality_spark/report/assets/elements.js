@@ -34,7 +34,7 @@ const sum = (values) => values.reduce((total, value) => total + value, 0);
 
 // An archive's text, isolated so that its direction marks reach nothing around it.
 const text = (...content) => make("bdi", { lang: run.language }, content);
-const dotted = (...parts) => present(parts).map((part, place) => [place && " · ", part]);
+const dotted = (...parts) => parts.filter(Boolean).map((part, place) => [place && " · ", part]);
 const fact = (name, value) => make("div", null, make("dt", null, name), make("dd", null, value));
 const section = (heading, tag, items) => (
   present([items]).length && [make("h3", null, heading), make(tag, null, items)]
@@ -52,6 +52,8 @@ const dateRange = (first, last = first) => (
 function shellWord(word) {
   return /^[\w.:/=-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }
+
+const idArguments = (kind, id) => (kind === "story" ? ["--story", id] : [id]);
 
 function showCommand(...words) {
   const line = ["commonality show", facts.folder, ...present(words).map(shellWord)].join(" ");

@@ -30,7 +30,7 @@ function drawList() {
   else if (view.change === "ended") listed = { entries: endedResults(kind), toRow: endedRow };
   else listed = { entries: sortedResults(kind), toRow: groupRow };
   byId("found").textContent = counted(listed.entries.length, kind);
-  byId("sort").options[0].text = kind === "article" ? "In order" : "Most articles";
+  byId("sort").options[0].text = kind === "article" ? "By date" : "Most articles";
   fill(byId("list-note"), partialNote(kind), !listed.entries.length && emptyNote(kind));
   fill(byId("list"));
   byId("scroller").scrollTop = 0;
@@ -72,7 +72,8 @@ function partialNote(kind) {
     kind === "story" && "--stories", results.patterns.length && `--search=${view.q}`,
     view.from && ["--from", view.from], view.to && ["--to", view.to],
   );
-  return make("p.notice", { id: "partial" }, `This file has room for ${shares.join(", ")}. For the whole run: `, command);
+  const words = `This file holds and searches ${shares.join(", ")}. For the whole run: `;
+  return make("p.notice", { id: "partial" }, words, command);
 }
 
 function emptyNote(kind) {
@@ -87,7 +88,7 @@ function emptyNote(kind) {
     make("b", null, results.first > results.last ? "The range ends before it starts." : `No ${plural(kind)} here.`),
     results.patterns.length && " A search finds whole words, all in one headline.",
   ];
-  return make("div.empty", null, make("p", null, advice), make("p", null, dotted(elsewhere, wider)));
+  return make("div.empty", null, make("p", null, advice), make("p", null, dotted(...elsewhere, ...wider)));
 }
 
 function noEventsAdvice() {
@@ -95,6 +96,9 @@ function noEventsAdvice() {
   const { no_text: noText = 0, no_terms: noTerms = 0 } = facts.reasons;
   const cure = 2 * (noText + noTerms) > facts.counts.accepted
     ? ["Most articles have no usable words. Check ", code("--text-column"), " and ", code("--language"), "."]
-    : ["An event needs two reports of one happening. Try more articles from the same days, or ", code("--granularity -1"), " for broader groups."];
+    : [
+      "An event needs two reports of one happening. Try more articles from the same days, or ",
+      code("--granularity -1"), " for broader groups.",
+    ];
   return [make("b", null, "This run found no events. "), cure];
 }

@@ -49,7 +49,8 @@ function onClick(click) {
   if (byId("list").contains(link)) lastRow = link.closest(".row");
   visit(link.getAttribute("href"));
   // After the mouse chooses a row, the arrows go on from there.
-  if (isRow ? phone.matches || click.detail === 0 : view.open !== wasOpen && !link.closest("#changes")) focusAfterOpening();
+  const leavesRow = phone.matches || click.detail === 0;
+  if (isRow ? leavesRow : view.open !== wasOpen && !link.closest("#changes")) focusAfterOpening();
 }
 
 function openFirstResult() {
@@ -96,6 +97,7 @@ function onKeyUp(key) {
 function listen() {
   const afresh = { open: "", only: "" };
   byId("search").oninput = ({ target }) => go({ q: target.value, ...afresh }, "search");
+  byId("search").onblur = () => { lastGesture = null; }; // Back returns to each finished search
   byId("search").onfocus = () => {
     searchedTexts();
     if (phone.matches) byId("results").scrollIntoView();
@@ -117,9 +119,10 @@ function listen() {
 
 function drawHeader() {
   const { accepted, clusters, stories } = facts.counts;
-  byId("title").textContent = `${counted(clusters, "event")}${run.hasStories ? ` and ${counted(stories, "story")}` : ""} in ${counted(accepted, "article")}`;
+  const andStories = run.hasStories ? ` and ${counted(stories, "story")}` : "";
+  byId("title").textContent = `${counted(clusters, "event")}${andStories} in ${counted(accepted, "article")}`;
   const dates = run.main && dateRange(run.main.first, run.main.last);
-  fill(byId("subtitle"), dotted(facts.inputs.map((name) => text(name)), dates, facts.run && `run ${facts.run}`));
+  fill(byId("subtitle"), dotted(...facts.inputs.map((name) => text(name)), dates, facts.run && `run ${facts.run}`));
 }
 
 function setTheme(dark) {
@@ -137,6 +140,6 @@ readRun().then(() => {
   listen();
   document.body.ariaBusy = "false";
 }).catch((error) => {
-  byId("subtitle").textContent = "This page cannot be shown. It needs a whole copy of the file, and a browser from 2024 or later.";
+  byId("subtitle").textContent = "This page needs a whole copy of the file, and a browser from 2024 or later.";
   throw error;
 });

@@ -28,7 +28,10 @@ function lanes(groups) {
   const lane = (group, place) => groupLink(
     "a.lane", group,
     make("span", { title: group.name }, marked(group.name), figure(group)),
-    make("span.track", { role: "img", ariaLabel: datesOf(group) }, periods.map((period, at) => dot(period, counts[place][at]))),
+    make(
+      "span.track", { role: "img", ariaLabel: datesOf(group) },
+      periods.map((period, at) => dot(period, counts[place][at])),
+    ),
   );
   return [groups.map(lane), make("div.lane", null, make("span"), axis(ticks))];
 }
@@ -69,7 +72,8 @@ function overviewParts() {
     section(`The run's ${counted(facts.counts.accepted, "article")}`, "dl.facts", runCounts()),
     section("Why some are in no event", "ul", whyInNoEvent()),
     make(
-      "footer.quiet", null, "Made by commonality. Keys: / searches, ↑ and ↓ move through the list, Enter opens a row and ",
+      "footer.quiet", null,
+      "Made by commonality. Keys: / searches, ↑ and ↓ move through the list, Enter opens a row and ",
       "Escape comes back. On the bars, ← and → move, Shift takes in more and Enter chooses.",
     ),
   ];

@@ -26,7 +26,7 @@ function evidence(group) {
 
 function groupRow(group) {
   const context = group.kind === "story"
-    ? group.events.length && counted(group.events.length, "event")
+    ? group.eventCount && counted(group.eventCount, "event")
     : group.widerStory && storyName(group);
   const about = make("small", null, dotted(changeTags(group), datesOf(group), context));
   const words = make("span", null, marked(group.name), about, evidence(group));
