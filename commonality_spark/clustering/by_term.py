@@ -1,6 +1,7 @@
 """The whole archive by article and by term, for the methods that pass over it many times."""
 
 from dataclasses import dataclass
+from math import ceil
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from commonality_spark.engine.engine import Engine
 from commonality_spark.indexing.index import Index, IndexedBlock
 
 ArticleBlock = tuple[np.ndarray, Sentences]  # the articles' numbers and sentence sets
+_BLOCKS_A_PARTITION = 4
 
 
 @dataclass(frozen=True)
@@ -34,9 +36,9 @@ def by_article(index: Index, preparation: Preparation) -> Blocks[ArticleBlock]:
 
 
 def by_term(engine: Engine, index: Index, articles: Blocks[ArticleBlock]) -> Blocks[TermBlock]:
-    return articles.exchange(_split, engine.cores).map(
-        _gathered, engine.cores, len(index.vocabulary)
-    )
+    # Few and large, since a sentence is sent to nearly as many partitions as it has terms.
+    count = min(max(engine.cores, ceil(len(articles) / _BLOCKS_A_PARTITION)), len(articles))
+    return articles.exchange(_split, count).map(_gathered, count, len(index.vocabulary))
 
 
 def _prepared(block: IndexedBlock, preparation: Preparation) -> ArticleBlock:

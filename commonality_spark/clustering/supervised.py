@@ -59,7 +59,7 @@ def train_auto(engine: Engine, index: Index, labels: np.ndarray) -> Placer:
 
     def placer_from(votes: sparse.csr_matrix) -> Placer:
         with engine.share((members, votes)) as shared:
-            shards = terms.exchange(_split_entries, engine.cores, shared).map(_heaviest).collect()
+            shards = terms.exchange(_split_entries, len(terms), shared).map(_heaviest).collect()
         profiles = joined(shards, count).sorted()
         return Placer(preparation, profiles, np.zeros(count), np.zeros(count), shortlist=LISTED)
 

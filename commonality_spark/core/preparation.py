@@ -35,12 +35,21 @@ class Preparation:
         return self.sets_of(self.own_text(sentences, hashes))
 
     def sets_of(self, own_text: Sentences) -> Sentences:
-        numbers = np.arange(own_text.terms.max(initial=0) + 1)
-        numbers[: self.first_term] = -1
-        return own_text.renumber(numbers).as_sets(self.longest_sentence)
+        if self.first_term:
+            numbers = np.arange(own_text.terms.max(initial=0) + 1)
+            numbers[: self.first_term] = -1
+            own_text = own_text.renumber(numbers)
+        return own_text.as_sets(self.longest_sentence)
 
 
 def among(hashes: np.ndarray, sorted_hashes: np.ndarray) -> np.ndarray:
     if len(sorted_hashes) == 0:
         return np.zeros(len(hashes), bool)
-    return sorted_hashes.take(sorted_hashes.searchsorted(hashes), mode="clip") == hashes
+    # Most are absent, and one look at a table of their low bits tells so without a search.
+    mask = (1 << (16 * len(sorted_hashes)).bit_length()) - 1
+    may_be = np.zeros(mask + 1, bool)
+    may_be[sorted_hashes & mask] = True
+    found = may_be[hashes & mask]
+    left = hashes[found]
+    found[found] = sorted_hashes.take(sorted_hashes.searchsorted(left), mode="clip") == left
+    return found

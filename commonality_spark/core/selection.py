@@ -17,8 +17,9 @@ def gather(
         new_starts[i + 1] = new_starts[i] + starts[chosen + 1] - starts[chosen]
     new_items = np.empty(new_starts[-1], items.dtype)
     for i, chosen in enumerate(lists):
-        for offset in range(new_starts[i + 1] - new_starts[i]):
-            new_items[new_starts[i] + offset] = items[starts[chosen] + offset]
+        source, target = np.uint64(starts[chosen]), np.uint64(new_starts[i])
+        for offset in range(np.uint64(new_starts[i + 1] - new_starts[i])):  # unsigned: no checks
+            new_items[target + offset] = items[source + offset]
     return new_starts, new_items
 
 

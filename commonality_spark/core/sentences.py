@@ -9,6 +9,7 @@ from commonality_spark.core import ragged, selection
 from commonality_spark.core.compiled import kernel
 
 UNLIMITED = np.iinfo(np.int32).max
+_SHORT = 32
 
 
 @dataclass(frozen=True)
@@ -111,17 +112,33 @@ def _as_sets(
                     count += 1
                     new_starts[count] = size
                 last_seen[term] = count
-                slot = size
-                while slot > new_starts[count] and new_terms[slot - 1] > term:
-                    new_terms[slot] = new_terms[slot - 1]
-                    slot -= 1
-                new_terms[slot] = term
+                new_terms[size] = term
                 size += 1
             if size > new_starts[count]:
                 count += 1
                 new_starts[count] = size
         new_articles[article + 1] = count
-    return new_articles, new_starts[: count + 1], new_terms[:size]
+    return new_articles, new_starts[: count + 1], _sorted_sets(new_starts[: count + 1], new_terms)
+
+
+@kernel
+def _sorted_sets(starts: np.ndarray, terms: np.ndarray) -> np.ndarray:
+    """A term's place is the count of lesser ones, which for a short set takes no branch."""
+    result = np.empty(starts[-1], np.int32)
+    padded = np.empty(_SHORT, np.int32)
+    for sentence in range(len(starts) - 1):
+        start, end = starts[sentence], starts[sentence + 1]
+        if end - start > _SHORT:
+            result[start:end] = terms[start:end][np.argsort(terms[start:end], kind="mergesort")]
+            continue
+        for i in range(_SHORT):
+            padded[i] = terms[np.uint64(min(start + i, end - 1))] if i < end - start else UNLIMITED
+        for i in range(end - start):
+            lesser = np.int32(0)
+            for j in range(_SHORT):
+                lesser = np.int32(lesser + np.int32(padded[j] < padded[i]))
+            result[start + lesser] = padded[i]
+    return result
 
 
 @kernel

@@ -48,7 +48,8 @@ def phrase_names(
         engine.share(_Plan(sample, salient)) as plan,
         engine.share(index.vocabulary) as vocabulary,
     ):
-        openings = articles.exchange(_split_openings, len(articles), plan, analyser)
+        count = articles.targets_for(OPENING * len(sample.article) / 2)
+        openings = articles.exchange(_split_openings, count, plan, analyser)
         parts = openings.map(_names, plan, analyser, vocabulary).collect()
     return {group: name for part in parts for group, name in part.items() if name}
 
@@ -57,13 +58,14 @@ def _split_openings(
     articles: pa.Table, count: int, plan: _Plan, analyser: Analyser
 ) -> list[pa.Table]:
     member, rows = rows_of(articles, plan.sample.article)
+    rows, row = np.unique(rows, return_inverse=True)  # a story and its event share articles
     titles, texts = articles["title"].take(rows).to_pylist(), articles["text"]
     openings = [
         analyser.cleaned(title, None)[0][:OPENING]
         or analyser.cleaned(None, (texts[row].as_py() or "")[:OPENING])[1]
         for title, row in zip(titles, rows.tolist(), strict=True)
     ]
-    table = pa.table({"member": member, "opening": pa.array(openings, pa.string())})
+    table = pa.table({"member": member, "opening": pa.array(openings, pa.string()).take(row)})
     shard = plan.sample.group[member] % count
     return [table.filter(shard == each) for each in range(count)]
 

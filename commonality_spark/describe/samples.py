@@ -65,7 +65,8 @@ def summarise_samples(
     preparation: Preparation,
     title_form: np.ndarray,
 ) -> Summaries:
-    shard = groups.story % len(index.blocks)
+    count = index.blocks.targets_for(index.size * len(distinct.article) / len(index) / 2)
+    shard = groups.story % count
     size = distinct.sizes(len(groups))
     with (
         engine.share(_Plan(distinct.spread(OPENINGS), shard, size, index.days, title_form)) as plan,
@@ -73,7 +74,7 @@ def summarise_samples(
         engine.share(groups.profiles) as profiles,
         engine.share(TermTraits.of(index.vocabulary)) as traits,
     ):
-        samples = index.blocks.exchange(_split_sample, len(index.blocks), plan)
+        samples = index.blocks.exchange(_split_sample, count, plan)
         parts = samples.map(_summarise, plan, shared_preparation, profiles, traits).collect()
     row = np.argsort(np.argsort(shard, kind="stable"))
     return Summaries(
@@ -91,7 +92,9 @@ def _split_sample(block: IndexedBlock, count: int, plan: _Plan) -> list[_Piece]:
     shard = np.full(len(plan.days), -1, np.int32)
     shard[plan.sample.article] = plan.shard[plan.sample.group]
     shard = shard[block.numbers]
-    return [_Piece(each, block.take(np.flatnonzero(shard == each))) for each in range(count)]
+    starts, order = selection.group(shard + 1, count + 1)
+    parts = np.split(order, starts[1:-1])[1:]
+    return [_Piece(each, block.take(rows)) for each, rows in enumerate(parts)]
 
 
 def _summarise(

@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from commonality_spark.core import ragged
+from commonality_spark.core import ragged, selection
 from commonality_spark.core.vocabulary import Vocabulary
 from commonality_spark.text.analyser import AnalysedText
 
@@ -36,8 +36,8 @@ def split_counts(text: AnalysedText, term_shard: np.ndarray, count: int) -> list
             "inside": inside.astype(np.int32),
         }
     )
-    word_shard = term_shard[text.word_term]
-    return [table.filter(word_shard == shard) for shard in range(count)]
+    starts, order = selection.group(term_shard.astype(np.int32)[text.word_term], count)
+    return [table.take(rows) for rows in np.split(order, starts[1:-1])]
 
 
 def count_terms(pieces: list[pa.Table]) -> pa.Table:

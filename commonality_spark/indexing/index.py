@@ -14,6 +14,7 @@ from commonality_spark.engine.engine import Engine
 from commonality_spark.indexing.counting import count_terms, split_counts, vocabulary_of
 from commonality_spark.text.analyser import AnalysedText, Analyser
 
+_WORD_BYTES = 100  # of word counts an article, about
 _BYTES_A_HOLDER = 8  # an article that holds a term does so about twice
 
 
@@ -59,7 +60,9 @@ def build_index(
 ) -> Index:
     with engine.stage("analyse"):
         analysed = articles.map(_analyse, analyser).keep()
-        shards = analysed.exchange(_split_counts, engine.cores).map(count_terms)
+        shards = analysed.exchange(
+            _split_counts, articles.targets_for(_WORD_BYTES * len(days))
+        ).map(count_terms)
         vocabulary = vocabulary_of(shards.collect())
     return Index(analysed.map(_number, engine.share(vocabulary)).keep(), vocabulary, days)
 

@@ -1,12 +1,14 @@
 """Fitting the analyser to an archive: its main language and its title tags."""
 
+from itertools import chain
+
 import numpy as np
 import pyarrow as pa
 
 from commonality_spark.engine.blocks import Blocks
 from commonality_spark.engine.engine import Engine
 from commonality_spark.errors import InputError
-from commonality_spark.indexing.title_tags import find_title_tags
+from commonality_spark.indexing.title_tags import find_title_tags, tag_evidence
 from commonality_spark.settings.analysis import AnalysisSettings
 from commonality_spark.text.analyser import Analyser
 from commonality_spark.text.detection import detect, main_language
@@ -20,13 +22,17 @@ def choose_analyser(
 ) -> Analyser:
     detects = settings.language == "auto"
     with engine.stage("language"):
-        language = _main_language(articles) if detects else settings.language
-        prefixes, suffixes = find_title_tags(articles)
+        votes, evidence = zip(*articles.map(_surveyed, detects).collect(), strict=True)
+        language = _main_language(sorted(chain(*votes))) if detects else settings.language
+        prefixes, suffixes = find_title_tags(articles, evidence)
     return Analyser(language, detects, title_prefixes=prefixes, title_suffixes=suffixes)
 
 
-def _main_language(articles: Blocks[pa.Table]) -> str:
-    sample = sorted(vote for votes in articles.map(_votes).collect() for vote in votes)
+def _surveyed(articles: pa.Table, detects: bool) -> tuple[list[tuple[int, str | None]], dict]:
+    return _votes(articles) if detects else [], tag_evidence(articles)
+
+
+def _main_language(sample: list[tuple[int, str | None]]) -> str:
     language = main_language([code for _, code in sample[:_SAMPLE]])
     if language in UNSEGMENTED:
         raise InputError(

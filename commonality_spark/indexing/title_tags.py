@@ -1,7 +1,7 @@
 """Finding the tags that outlets put on their titles, such as "... - The Kelby Post"."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -55,14 +55,16 @@ class _Evidence:
             vars(self)[name] |= value
 
 
-def find_title_tags(articles: Blocks[pa.Table]) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """The prefixes and the suffixes, as sorted keys.
+def find_title_tags(
+    articles: Blocks[pa.Table], gathered: Iterable[dict[_Tag, _Evidence]]
+) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The prefixes and the suffixes, as sorted keys, given each block's `tag_evidence`.
 
     A tag is a lesser part of a title that names the article's source, or that recurs or looks like
     a name and yet is not what the articles are about.
     """
     evidence: dict[_Tag, _Evidence] = defaultdict(_Evidence)
-    for block in articles.map(_gather).collect():
+    for block in gathered:
         for tag, found in block.items():
             evidence[tag].add(found)
     tags = {tag for tag, found in evidence.items() if _may_be_tag(tag, found)}
@@ -102,7 +104,7 @@ def _titles(articles: pa.Table) -> pa.Array:
     return pc.replace_with_mask(titles, untitled, pc.utf8_slice_codeunits(texts, 0, _OPENING))
 
 
-def _gather(articles: pa.Table) -> dict[_Tag, _Evidence]:
+def tag_evidence(articles: pa.Table) -> dict[_Tag, _Evidence]:
     titles = _titles(articles)
     chosen = pc.match_substring_regex(titles, f"(?m){MAY_HAVE_PARTS}|<|&.*;")
     rows = articles.select(["title", "text", "source", "url"]).filter(chosen).to_pylist()

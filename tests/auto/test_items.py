@@ -71,7 +71,9 @@ def test_vectors_are_truncated_tf_idf(seed):
 def test_groups_become_centroids_in_the_order_of_their_median_days(seed):
     generator = np.random.default_rng(seed)
     items, dense = random_items(generator)
-    groups = 10 * key_index.build_key_index(items).home + generator.integers(0, 5, COUNT)
+    groups = generator.integers(0, 5, COUNT)
+    for block, vectors in enumerate(items.vectors.collect()):
+        groups[vectors.numbers] += 10 * block
     groups[0] = 99
     events, event = items.grouped(InlineEngine(), groups)
     assert parts_of(event) == parts_of(groups)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from commonality_spark.core import ragged, selection
+from commonality_spark.core.compiled import kernel
 from commonality_spark.core.preparation import among
 from commonality_spark.core.sentences import Sentences
 from commonality_spark.core.vectors import Vectors, inverse_frequencies
@@ -19,6 +20,7 @@ MIN_UNTITLED_TERMS = 6  # fewer terms of its own may be only an outlet's heading
 MAX_ECHO = 0.12  # the mean share of a lead's terms in text that is not its report
 STRANGER_SHARES = (0.2, 0.5)  # of the holders: the least with no echo, and at MAX_ECHO
 LONGEST_QUOTE = 30  # terms; more without any echo is not news, even in reports of one event
+_SHUFFLED_SHARE = 0.1  # of the index's bytes, about: a sentence travels as its hash
 _VOTE = 1 << 16  # votes are summed in fixed point
 
 # One row a (sentence, key term of its holders), and two more that stand for all of its holders.
@@ -62,7 +64,8 @@ def find_boilerplate(engine: Engine, index: Index) -> np.ndarray:
     or a notice in place of the report. It tells them from reprints by the echo: a reprint repeats
     the words of its headline, whoever wrote that, and a notice does not.
     """
-    shards = index.blocks.exchange(_split_hashes, engine.cores).map(_repeated).collect()
+    count = index.blocks.targets_for(index.size * _SHUFFLED_SHARE)
+    shards = index.blocks.exchange(_split_hashes, count).map(_repeated).collect()
     repeated = _Repeated(
         np.sort(np.concatenate([shard.hashes for shard in shards])),
         np.sort(np.concatenate([shard.frequent for shard in shards])),
@@ -72,25 +75,45 @@ def find_boilerplate(engine: Engine, index: Index) -> np.ndarray:
     frequencies = index.vocabulary.articles
     weights = inverse_frequencies(frequencies, len(index)) * (frequencies > 1)
     with engine.share(repeated) as shared, engine.share(weights) as term_weights:
-        votes = index.blocks.exchange(_split_votes, engine.cores, shared, term_weights)
+        votes = index.blocks.exchange(_split_votes, count, shared, term_weights)
         return repeated.hashes[np.sort(np.concatenate(votes.map(_held_by_strangers).collect()))]
 
 
 def _split_hashes(block: IndexedBlock, count: int) -> list[np.ndarray]:
     hashes = block.hashes[_first_in_article(block)]
-    return [hashes[hashes % np.uint64(count) == shard] for shard in range(count)]
+    return [part for (part,) in selection.shards((hashes,), _shard(hashes, count), count)]
+
+
+def _shard(hashes: np.ndarray, count: int) -> np.ndarray:
+    return ((hashes >> np.uint64(32)) * np.uint64(count) >> np.uint64(32)).astype(np.int32)
 
 
 def _first_in_article(block: IndexedBlock) -> np.ndarray:
     """The sentences with terms that do not repeat an earlier one of the same article."""
-    holder = ragged.owners(block.sentences.article_starts).astype(np.uint64)
-    _, first = np.unique(block.hashes + holder, return_index=True)
-    return np.sort(first[block.hashes[first] != 0])
+    return np.flatnonzero(_is_first(block.sentences.article_starts, block.hashes))
+
+
+@kernel
+def _is_first(starts: np.ndarray, hashes: np.ndarray) -> np.ndarray:
+    """By open addressing. A slot that holds a sentence of an earlier article is free."""
+    size = 4
+    while size < 4 * (np.diff(starts).max() if len(starts) > 1 else 0):
+        size *= 2
+    table, is_first = np.full(size, -1, np.int64), np.zeros(len(hashes), np.bool_)
+    for article in range(len(starts) - 1):
+        for sentence in range(starts[article], starts[article + 1]):
+            slot = np.int64(hashes[sentence]) & size - 1
+            while table[slot] >= starts[article] and hashes[table[slot]] != hashes[sentence]:
+                slot = slot + 1 & size - 1
+            if table[slot] < starts[article]:
+                table[slot], is_first[sentence] = sentence, hashes[sentence] != 0
+    return is_first
 
 
 def _repeated(pieces: list[np.ndarray]) -> _Repeated:
-    hashes, holders = np.unique(np.concatenate(pieces), return_counts=True)
-    return _Repeated(hashes[holders >= 2], hashes[holders >= MIN_HOLDERS])
+    hashes = np.sort(np.concatenate(pieces))
+    earlier = ragged.ranks(hashes)
+    return _Repeated(hashes[earlier == 1], hashes[earlier == MIN_HOLDERS - 1])
 
 
 def _split_votes(
@@ -101,7 +124,8 @@ def _split_votes(
         _votes(block, first, ballot, repeated.hashes, term_weights)
         for ballot in (_by_own_text(block, repeated.frequent), _by_lead(block, repeated.hashes))
     ]
-    return [tuple(each[each["sentence"] % count == i] for each in both) for i in range(count)]
+    shards = (selection.shards((each,), each["sentence"] % count, count) for each in both)
+    return [by_own_text + by_lead for by_own_text, by_lead in zip(*shards, strict=True)]
 
 
 def _by_own_text(block: IndexedBlock, frequent: np.ndarray) -> _Ballot:
@@ -175,10 +199,13 @@ def _votes(
 
 
 def _summed(sentence: np.ndarray, term: np.ndarray, votes: np.ndarray) -> np.ndarray:
-    keys, row = np.unique(sentence.astype(np.int64) << 32 | (term - _TOTAL), return_inverse=True)
+    keys = sentence.astype(np.int64) << 32 | (term - _TOTAL)
+    order = np.argsort(keys)
+    firsts = np.flatnonzero(np.diff(keys[order], prepend=-1))
+    keys = keys[order[firsts]]
     summed = np.empty(len(keys), _VOTES)
     summed["sentence"], summed["term"] = keys >> 32, (keys & 0xFFFFFFFF) + _TOTAL
-    summed["votes"] = np.bincount(row, votes, len(keys))
+    summed["votes"] = np.add.reduceat(votes[order], firsts)
     return summed
 
 

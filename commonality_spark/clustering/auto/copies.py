@@ -1,5 +1,6 @@
 """Finding duplicates, reprints and updated versions, by weighted MinHash of adjacent terms."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,9 +9,8 @@ from commonality_spark.clustering.result import NO_ARTICLE
 from commonality_spark.core import ragged, selection
 from commonality_spark.core.compiled import kernel
 from commonality_spark.core.placement import NO_DAY
-from commonality_spark.core.preparation import Preparation
-from commonality_spark.core.vectors import Vectors, inverse_frequencies, lead_weights
-from commonality_spark.engine.engine import Engine
+from commonality_spark.core.sentences import Sentences
+from commonality_spark.core.vectors import Vectors, lead_weights
 from commonality_spark.indexing.index import Index, IndexedBlock
 
 SIGNATURE = 64  # 16-bit samples an article
@@ -32,13 +32,12 @@ class _Sketches(NamedTuple):
     lengths: np.ndarray
 
 
-def find_copies(engine: Engine, index: Index, preparation: Preparation) -> np.ndarray:
-    """For each article, the one it copies or NO_ARTICLE. An original is the fullest version."""
-    weights = inverse_frequencies(index.vocabulary.articles, len(index))
-    with engine.share(preparation) as shared, engine.share(weights) as term_weights:
-        numbers, *columns = selection.joined(
-            index.blocks.map(_sketch, shared, term_weights).collect()
-        )
+def find_copies(index: Index, blocks: Sequence[tuple[np.ndarray, ...]]) -> np.ndarray:
+    """For each article, the one it copies or NO_ARTICLE. An original is the fullest version.
+
+    `blocks` are from `sketch`.
+    """
+    numbers, *columns = selection.joined(blocks)
     lengths, days = _Sketches(*columns).lengths, index.days[numbers]
     dates = np.where(days == NO_DAY, np.iinfo(np.int32).max, days)
     rows = np.lexsort((numbers, dates, -lengths))[: np.count_nonzero(lengths)]
@@ -49,11 +48,8 @@ def find_copies(engine: Engine, index: Index, preparation: Preparation) -> np.nd
     return duplicate_of
 
 
-def _sketch(
-    block: IndexedBlock, preparation: Preparation, term_weights: np.ndarray
-) -> tuple[np.ndarray, ...]:
-    """The articles' numbers, and then their `_Sketches`."""
-    own = preparation.own_text(block.sentences, block.hashes)
+def sketch(block: IndexedBlock, own: Sentences, term_weights: np.ndarray) -> tuple[np.ndarray, ...]:
+    """The articles' numbers, and then the `_Sketches` of their text less boilerplate."""
     multipliers = np.random.RandomState(0).randint(0, 1 << 31, SIGNATURE).astype(np.uint32) * 2 + 1
     signatures = _signatures(
         own.article_starts,

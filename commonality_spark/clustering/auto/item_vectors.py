@@ -16,6 +16,7 @@ WHOLE, LEAD, HEADLINE, KEY = range(4)
 UNIT = 255  # weights are bytes, so that sums of their products are exact
 LEAD_SHARE = 0.4  # of a term's importance; the rest is its weight in the whole text
 KEPT_TERMS, KEY_TERMS = 80, 28
+ITEM_BYTES = 8 * KEPT_TERMS  # at most
 LEAD_SENTENCES, LEAD_TERMS, HEADLINE_TERMS = 3, 30, 14
 BAG_TERMS = 30  # one sentence of more may be a bag of words, whose first ones are no lead
 

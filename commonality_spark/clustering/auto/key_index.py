@@ -28,7 +28,6 @@ class KeyIndex(NamedTuple):
     day: np.ndarray  # by place, and equally by item
     item: np.ndarray  # by place
     place: np.ndarray  # by item
-    home: np.ndarray  # by item: the block of vectors that holds it
 
 
 @dataclass(frozen=True)
@@ -48,7 +47,6 @@ def build_key_index(items: Items) -> KeyIndex:
     row = np.lexsort((numbers, heaviest, items.day[numbers]))
     row_starts, entries = ragged.take(ragged.starts_of(lengths), row)
     starts, order = selection.group(terms[entries], items.term_count)
-    home = np.repeat(np.arange(len(blocks)), [len(block.numbers) for block in blocks])
     return KeyIndex(
         starts=starts,
         places=ragged.owners(row_starts)[order],
@@ -56,7 +54,6 @@ def build_key_index(items: Items) -> KeyIndex:
         day=items.day,
         item=numbers[row],
         place=np.argsort(numbers[row]).astype(np.int32),
-        home=home[np.argsort(numbers)].astype(np.int32),
     )
 
 

@@ -1,6 +1,7 @@
 """The candidate links between items, and what their two ends have in common."""
 
 from dataclasses import dataclass
+from math import ceil
 
 import numpy as np
 
@@ -34,6 +35,9 @@ OF_ONE = (
 OVERLAPS = (*OF_BOTH, *(f"{name}_{end}" for name in OF_ONE for end in ("min", "max")))
 OVERLAP_UNIT = UNIT * UNIT
 RARITY_UNIT = 150  # "lead_rarity" is the summed rarity of the terms in both leads, over this
+# A vector travels to every partition that holds one of its candidates. So partitions are runs of
+# items in time order, and their number goes by the items alone: comparing is cheap.
+ITEMS_A_PARTITION = 25_000
 _BOTH, _ONE = len(OF_BOTH), len(OF_ONE)
 
 
@@ -56,24 +60,32 @@ class _Request:
 
 
 def find_links(items: Items, index: Shared[KeyIndex], level: Level) -> Links:
-    requests = items.vectors.exchange(_split_requests, len(items.vectors), index, level)
+    count = 2 * ceil(len(items) / ITEMS_A_PARTITION / 2)  # even, as most machines' cores are
+    requests = items.vectors.exchange(_split_requests, count, index, level)
     keys, overlaps = selection.joined(requests.map(_compare, items.terms, len(items)).collect())
     requests.release()
-    keys, first = np.unique(keys, return_index=True)
+    order = np.argsort(keys, kind="stable")  # which merges the partitions' sorted runs
+    first = order[np.diff(keys[order], prepend=-1) > 0]
+    keys = keys[first]
     return Links((keys >> 32).astype(np.int32), keys.astype(np.int32), overlaps.take(first, axis=0))
 
 
 def _split_requests(
     vectors: ItemVectors, count: int, index: KeyIndex, level: Level
-) -> list[_Request]:
+) -> list[_Request | None]:
     rows, targets = candidates(vectors, index, level)
-    starts, order = selection.group(index.home[targets], count)
+    own, wanted = (
+        index.place[items].astype(np.int64) * count // len(index.place)
+        for items in (vectors.numbers, targets)
+    )
+    starts, order = selection.group(wanted, count)
     requests = []
     for partition, asked in enumerate(np.split(order, starts[1:-1])):
-        needed = index.home[vectors.numbers] == partition
+        needed = own == partition
         needed[rows[asked]] = True
         sent = vectors.take(np.flatnonzero(needed))
-        requests.append(_Request(sent, vectors.numbers[rows[asked]], targets[asked]))
+        request = _Request(sent, vectors.numbers[rows[asked]], targets[asked])
+        requests.append(request if needed.any() else None)
     return requests
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from commonality_spark.clustering.auto.fitted import Statistics
 from commonality_spark.clustering.auto.item_vectors import (
+    ITEM_BYTES,
     KEY,
     LEAD,
     LEAD_SHARE,
@@ -57,7 +58,7 @@ def gather_trees(
     engine: Engine, items: Items, tree: Tree
 ) -> tuple[Blocks[ItemVectors], np.ndarray]:
     """The vectors, with each tree of the forest in one partition, and every node's partition."""
-    count = len(items.vectors)
+    count = items.vectors.targets_for(ITEM_BYTES * len(items))
     root = tree.highest_above(tree.parent == NO_NODE)
     # By the trees' first items, so that a partition is a stretch of time where it can be.
     roots, first = np.unique(root, return_index=True)
@@ -66,7 +67,7 @@ def gather_trees(
     of_root[roots] = (np.cumsum(tree.size[roots]) - tree.size[roots] / 2) * count // tree.leaves
     partition = of_root[root]
     gathered = items.vectors.exchange(_split, count, engine.share(partition))
-    return gathered.map(ItemVectors.concatenate).keep(), partition[tree.order[tree.start]]
+    return gathered.map(ItemVectors.concatenate), partition[tree.order[tree.start]]
 
 
 def places_nearby(
@@ -91,9 +92,9 @@ def term_statistics(
     return dict(zip(COLUMNS, rows[np.argsort(nodes)].T, strict=True))
 
 
-def _split(vectors: ItemVectors, count: int, partition: np.ndarray) -> list[ItemVectors]:
+def _split(vectors: ItemVectors, count: int, partition: np.ndarray) -> list[ItemVectors | None]:
     starts, order = selection.group(partition[vectors.numbers], count)
-    return [vectors.take(rows) for rows in np.split(order, starts[1:-1])]
+    return [vectors.take(rows) if len(rows) else None for rows in np.split(order, starts[1:-1])]
 
 
 def _of_block(

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from commonality_spark.clustering.auto.boilerplate import find_boilerplate
-from commonality_spark.clustering.auto.copies import find_copies
+from commonality_spark.clustering.auto.copies import find_copies, sketch
 from commonality_spark.clustering.auto.item_vectors import ItemVectors
 from commonality_spark.clustering.auto.items import Items, TermFacts
 from commonality_spark.clustering.result import NO_ARTICLE
@@ -13,6 +13,7 @@ from commonality_spark.core.known_articles import fingerprints_of
 from commonality_spark.core.placer import reasons_if_unplaced
 from commonality_spark.core.preparation import Preparation
 from commonality_spark.core.sentences import Sentences
+from commonality_spark.core.vectors import inverse_frequencies
 from commonality_spark.engine.engine import Engine
 from commonality_spark.indexing.index import Index, IndexedBlock
 
@@ -40,25 +41,30 @@ def prepare_originals(engine: Engine, index: Index) -> Originals:
         boilerplate = find_boilerplate(engine, index)
         preparation = Preparation(longest_sentence=LONGEST_SENTENCE, boilerplate=boilerplate)
     with engine.stage("copies"):
-        duplicate_of = find_copies(engine, index, preparation)
+        weights = inverse_frequencies(index.vocabulary.articles, len(index))
+        with engine.share((preparation, weights, index.days)) as shared:
+            sketches, parts = zip(*index.blocks.map(_surveyed, shared).collect(), strict=True)
+        duplicate_of, facts = find_copies(index, sketches), np.concatenate(parts)
     with engine.stage("vectors"):
-        return _originals(engine, index, preparation, duplicate_of)
+        return _originals(
+            engine, index, preparation, duplicate_of, facts[np.argsort(facts["number"])]
+        )
 
 
 def _originals(
-    engine: Engine, index: Index, preparation: Preparation, duplicate_of: np.ndarray
+    engine: Engine,
+    index: Index,
+    preparation: Preparation,
+    duplicate_of: np.ndarray,
+    facts: np.ndarray,
 ) -> Originals:
     is_original = duplicate_of == NO_ARTICLE
     by_day = np.flatnonzero(is_original)[np.argsort(index.days[is_original], kind="stable")]
     item = np.full(len(index), NO_ARTICLE, np.int32)
     item[by_day] = np.arange(len(by_day))
-    shared = engine.share(preparation)
-    with engine.share(index.days) as days:
-        facts = np.concatenate(index.blocks.map(_facts, shared, days).collect())
-    facts = facts[np.argsort(facts["number"])]
     language = np.unique(facts["language"][by_day], return_inverse=True)[1]
 
-    texts = index.blocks.map(_own_text, shared, engine.share(item)).keep()
+    texts = index.blocks.map(_own_text, engine.share(preparation), engine.share(item))
     with engine.share(np.bincount(language)[language]) as peers:
         holders, peer_sums = texts.map(_frequencies, peers, len(index.vocabulary)).reduce(np.add)
     # A word is rare or common within its language, or a small language would be one story.
@@ -84,14 +90,19 @@ def _originals(
     )
 
 
-def _facts(block: IndexedBlock, preparation: Preparation, days: np.ndarray) -> np.ndarray:
+def _surveyed(
+    block: IndexedBlock, known: tuple[Preparation, np.ndarray, np.ndarray]
+) -> tuple[tuple[np.ndarray, ...], np.ndarray]:
+    """The articles' sketches and their `_FACTS`."""
+    preparation, term_weights, days = known
+    own = preparation.own_text(block.sentences, block.hashes)
     facts = np.zeros(len(block.numbers), _FACTS)
     facts["number"] = block.numbers
-    facts["reason"] = reasons_if_unplaced(preparation.own_text(block.sentences, block.hashes))
+    facts["reason"] = reasons_if_unplaced(own)
     facts["fingerprint"] = fingerprints_of(block.sentences, block.hashes, days[block.numbers])
     if block.languages is not None:
         facts["language"] = block.languages
-    return facts
+    return sketch(block, own, term_weights), facts
 
 
 def _own_text(
