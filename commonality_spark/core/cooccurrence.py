@@ -16,7 +16,7 @@ from commonality_spark.core.prefetch import prefetch
 from commonality_spark.core.sentences import Sentences
 
 ENTRIES_PER_RUN = 1 << 17
-_AHEAD = np.uint64(12)  # places; a term's sentences lie all over memory
+AHEAD = np.uint64(12)  # places; a term's sentences lie all over memory
 
 
 @dataclass(frozen=True)
@@ -34,19 +34,27 @@ class Postings:
 
 
 @dataclass(frozen=True)
-class Features:
-    """Term t is the first of features `starts[t] : starts[t + 1]`, for every term. May repeat."""
+class Places:
+    """Where term t stands: `rows[starts[t] : starts[t + 1]]`, by rising article."""
 
     starts: np.ndarray  # int64
-    second: np.ndarray  # int32
+    rows: np.ndarray  # int32: (article, position, end of the sentence)
+    entries: np.ndarray  # by term: how many terms there are from its places to those ends
 
+    @staticmethod
+    def of(sets: Sentences, firsts: np.ndarray) -> "Places":
+        """Of the terms that a mask marks."""
+        return Places(
+            *_places_by_term(sets.article_starts, sets.sentence_starts, sets.terms, firsts)
+        )
 
-def holders(sets: Sentences, features: Features) -> np.ndarray:
-    """How many articles of `sets` hold each feature."""
-    term_starts, places, _ = _places_by_term(
-        sets.article_starts, sets.sentence_starts, sets.terms, np.diff(features.starts) > 0
-    )
-    return _holders(term_starts, places, sets.terms, features.starts, features.second)
+    def runs(self) -> Iterator[tuple[int, int, int]]:
+        """The first term, the end term and the entries of each cache-sized run."""
+        before = ragged.starts_of(self.entries)
+        edges = np.flatnonzero(np.diff(before[:-1] // ENTRIES_PER_RUN, prepend=-1, append=-2))
+        for low, high in pairwise(edges.tolist()):
+            if size := before[high] - before[low]:
+                yield low, high, size
 
 
 def postings(
@@ -60,24 +68,11 @@ def postings(
         return
     if firsts is None:
         firsts = np.ones(sets.terms.max() + 1, bool)
-    term_starts, places, entries = _places_by_term(
-        sets.article_starts, sets.sentence_starts, sets.terms, firsts
-    )
-    before = ragged.starts_of(entries)
-    runs = np.flatnonzero(np.diff(before[:-1] // ENTRIES_PER_RUN, prepend=-1, append=-2))
-    scratch = np.zeros((len(firsts), 3), np.int32)
-    for low, high in pairwise(runs.tolist()):
-        if size := before[high] - before[low]:
-            yield Postings(
-                *_run(term_starts, places, sets.terms, low, high, size, min_articles, scratch)
-            )
-
-
-def squared_norms(run: Postings, article_count: int) -> np.ndarray:
-    """This run's share of each ‖S‖², over the full symmetric matrix, so a pair counts twice."""
-    return _squared_norms(
-        run.first, run.second, run.starts, run.articles, run.counts, article_count
-    )
+    places, scratch = Places.of(sets, firsts), np.zeros((len(firsts), 3), np.int32)
+    for low, high, size in places.runs():
+        yield Postings(
+            *_run(places.starts, places.rows, sets.terms, low, high, size, min_articles, scratch)
+        )
 
 
 @kernel
@@ -128,7 +123,7 @@ def _run(
     for term in range(low, high):
         found = np.uint32(0)
         for place in range(np.uint64(term_starts[term]), np.uint64(term_starts[term + 1])):
-            prefetch(terms, places[min(place + _AHEAD, np.uint64(len(places) - 1)), 1])
+            prefetch(terms, places[min(place + AHEAD, np.uint64(len(places) - 1)), 1])
             mark = places[place, 0] + 1
             for position in range(np.uint32(places[place, 1]), np.uint32(places[place, 2])):
                 partner = np.uint32(terms[position])
@@ -167,48 +162,3 @@ def _run(
         articles[:used],
         counts[:used],
     )
-
-
-@kernel
-def _holders(
-    term_starts: np.ndarray,
-    places: np.ndarray,
-    terms: np.ndarray,
-    starts: np.ndarray,
-    second: np.ndarray,
-) -> np.ndarray:
-    """A `scratch` row is a partner's (article count, last article). Only wanted ones are reset."""
-    counts = np.zeros(len(second), np.int32)
-    scratch = np.zeros((len(starts), 2), np.int32)
-    for term in range(len(starts) - 1):
-        if term_starts[term] == term_starts[term + 1]:
-            continue
-        for partner in second[starts[term] : starts[term + 1]]:
-            scratch[partner, 0], scratch[partner, 1] = 0, -1
-        for place in range(np.uint64(term_starts[term]), np.uint64(term_starts[term + 1])):
-            prefetch(terms, places[min(place + _AHEAD, np.uint64(len(places) - 1)), 1])
-            article = places[place, 0]
-            for position in range(np.uint32(places[place, 1]), np.uint32(places[place, 2])):
-                other = np.uint32(terms[position])
-                scratch[other, 0] += scratch[other, 1] != article
-                scratch[other, 1] = article
-        for feature in range(starts[term], starts[term + 1]):
-            counts[feature] = scratch[second[feature], 0]
-    return counts
-
-
-@kernel
-def _squared_norms(
-    first: np.ndarray,
-    second: np.ndarray,
-    starts: np.ndarray,
-    articles: np.ndarray,
-    counts: np.ndarray,
-    article_count: int,
-) -> np.ndarray:
-    squares = np.zeros(article_count, np.int64)
-    for feature in range(len(first)):
-        copies = 1 if first[feature] == second[feature] else 2
-        for i in range(starts[feature], starts[feature + 1]):
-            squares[articles[i]] += copies * np.int64(counts[i]) * counts[i]
-    return squares

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from commonality_spark.core import ragged
+from commonality_spark.core import ragged, selection
 from commonality_spark.core.compiled import kernel
-from commonality_spark.core.cooccurrence import postings, squared_norms
+from commonality_spark.core.matching import Features, matches
 from commonality_spark.core.profiles import Profiles
 from commonality_spark.core.sentences import Sentences
 
@@ -61,92 +61,71 @@ def similarities_to_each(
     `norms` is each article's ‖S‖, or the norm of its diagonal for the linear model. Giving it
     saves visiting the terms that start no entry of any profile.
     """
-    term_count = 1 + sets.terms.max(initial=0)
+    wanted = [Features(index.term_starts, index.second) for index in indexes]
+    found, own_norms = matches(sets, wanted, with_norms=norms is None)
+    norms, scores = own_norms if norms is None else norms, []
+    starts, order = selection.group(found.article, len(sets))
     for index in indexes:
-        term_count = max(term_count, index.second.max(initial=0) + 1, len(index.term_starts) - 1)
-    firsts = None
-    if norms is not None:
-        firsts = np.zeros(term_count, bool)
-        for index in indexes:
-            firsts[: len(index.term_starts) - 1] |= np.diff(index.term_starts) > 0
-    squares = np.zeros(len(sets), np.int64)
-    entries_of = np.full((len(indexes), term_count), -1, np.int32)
-    hits = [[np.empty((0, 4), np.int32)] for _ in indexes]
-    for run in postings(sets, firsts):
-        if norms is None:
-            squares += squared_norms(run, len(sets))
-        features = run.first, run.second, run.starts, run.articles, run.counts
-        for index, entry_of, found in zip(indexes, entries_of, hits, strict=True):
-            found.append(_hits(*features, index.term_starts, index.second, entry_of))
-    norms = np.sqrt(squares) if norms is None else norms
-    return [
-        Scores(*_totals(np.concatenate(found), index.cluster, index.weight, index.count, norms))
-        for index, found in zip(indexes, hits, strict=True)
-    ]
+        entries = _entries(found.first, found.second, index.term_starts, index.second)
+        hits = entries.take(order, axis=0), found.count[order]
+        scores.append(
+            Scores(*_totals(starts, *hits, index.cluster, index.weight, index.count, norms))
+        )
+    return scores
 
 
 @kernel
-def _hits(
-    first: np.ndarray,
-    second: np.ndarray,
-    starts: np.ndarray,
-    articles: np.ndarray,
-    counts: np.ndarray,
-    term_starts: np.ndarray,
-    entry_second: np.ndarray,
-    entry_of: np.ndarray,
+def _entries(
+    first: np.ndarray, second: np.ndarray, term_starts: np.ndarray, entry_second: np.ndarray
 ) -> np.ndarray:
-    """Rows of (article, S, first entry, end entry) for the features that some profile holds."""
-    hits = np.empty((len(articles), 4), np.int32)
-    size = low = high = 0
-    for feature in range(len(first)):
-        term = first[feature]
+    """The first and the end entry of each match's feature, which are equal if it has none."""
+    entries = np.zeros((len(first), 2), np.int32)
+    of_second = np.zeros((second.max() + 1 if len(second) else 0, 2), np.int32)
+    low = 0
+    for match, term in enumerate(first):
         if term >= len(term_starts) - 1:
             break
-        if feature == 0 or term != first[feature - 1]:
-            low, high = term_starts[term], term_starts[term + 1]
-            for entry in range(high - 1, low - 1, -1):
-                entry_of[entry_second[entry]] = entry
-        entry = end = entry_of[second[feature]]
-        if entry < low:  # left by an earlier term, or never set
-            continue
-        while end < high and entry_second[end] == second[feature]:
-            end += 1
-        for i in range(starts[feature], starts[feature + 1]):
-            hits[size, 0], hits[size, 1] = articles[i], counts[i]
-            hits[size, 2], hits[size, 3] = entry, end
-            size += 1
-    return hits[:size].copy()
+        if match == 0 or term != first[match - 1]:
+            low = term_starts[term]
+            for entry in range(low, term_starts[term + 1]):
+                partner = entry_second[entry]
+                if partner < len(of_second):
+                    if of_second[partner, 1] <= low:  # left by an earlier term, or never set
+                        of_second[partner, 0] = entry
+                    of_second[partner, 1] = entry + 1
+        is_held = of_second[second[match], 1] > low
+        entries[match, 0] = of_second[second[match], 0] * is_held
+        entries[match, 1] = of_second[second[match], 1] * is_held
+    return entries
 
 
 @kernel
 def _totals(
-    hits: np.ndarray, cluster: np.ndarray, weight: np.ndarray, count: int, norms: np.ndarray
+    hit_starts: np.ndarray,
+    entries: np.ndarray,
+    counts: np.ndarray,
+    cluster: np.ndarray,
+    weight: np.ndarray,
+    count: int,
+    norms: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Sum each article's hits by cluster, in fixed point so that their order cannot matter."""
     scale = 2.0**40
-    hit_starts = np.zeros(len(norms) + 1, np.int64)
-    reach = np.zeros(len(norms), np.int64)
-    for hit in range(len(hits)):
-        hit_starts[hits[hit, 0] + 1] += 1
-        reach[hits[hit, 0]] += hits[hit, 3] - hits[hit, 2]
-    hit_starts = np.cumsum(hit_starts)
-    free = hit_starts[:-1].copy()
-    by_article = np.empty((len(hits), 3), np.int32)
-    for hit in range(len(hits)):
-        for column in range(3):
-            by_article[free[hits[hit, 0]], column] = hits[hit, column + 1]
-        free[hits[hit, 0]] += 1
-
+    most = 1
+    for article in range(len(norms)):
+        reach = 0
+        for hit in range(hit_starts[article], hit_starts[article + 1]):
+            reach += entries[hit, 1] - entries[hit, 0]
+        most += min(reach, count)
     starts = np.zeros(len(norms) + 1, np.int64)
-    clusters = np.empty(np.minimum(reach, count).sum() + 1, np.int32)
+    clusters = np.empty(most, np.int32)
     values = np.empty(len(clusters), np.float64)
     totals = np.zeros(count, np.int64)
     size = 0
     for article in range(len(norms)):
         for hit in range(hit_starts[article], hit_starts[article + 1]):
-            factor = by_article[hit, 0] * scale / norms[article]
-            for entry in range(by_article[hit, 1], by_article[hit, 2]):
+            factor = counts[hit] * scale / norms[article]
+            for entry in range(entries[hit, 0], entries[hit, 1]):
                 clusters[size] = cluster[entry]
                 size += totals[cluster[entry]] == 0
                 totals[cluster[entry]] += np.int64(factor * weight[entry]) + 1

@@ -153,8 +153,9 @@ def overlaps_of(one, other, facts):
     return overlaps
 
 
-@pytest.mark.parametrize("blocks", [1, 7])
-def test_links_are_the_candidates_with_their_overlaps(seed, blocks):
+@pytest.mark.parametrize(("blocks", "items_a_partition"), [(1, COUNT), (7, 3)])
+def test_links_are_the_candidates_with_their_overlaps(seed, blocks, items_a_partition, monkeypatch):
+    monkeypatch.setattr(links, "ITEMS_A_PARTITION", items_a_partition)
     items, dense = random_items(np.random.default_rng(seed), blocks)
     index, unit = key_index.build_key_index(items), dense[:, :, :KEY] / UNIT
     found = links.find_links(items, InlineEngine().share(index), EVENTS)

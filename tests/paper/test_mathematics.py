@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from commonality_spark.core import cooccurrence
+from commonality_spark.core import cooccurrence, matching
 from commonality_spark.core.commonality import common_matrix, commonality
-from commonality_spark.core.cooccurrence import postings, squared_norms
+from commonality_spark.core.cooccurrence import postings
 from commonality_spark.core.profiles import Profiles
 from commonality_spark.core.sentences import Sentences
 from commonality_spark.core.similarity import ProfileIndex, similarities
@@ -87,7 +87,7 @@ def test_norms_count_each_pair_twice(any_run_size):
     for seed in range(40):
         articles = random_articles(seed)
         sets, matrices = sets_of(articles), matrices_of(articles)
-        squares = sum(squared_norms(run, len(sets)) for run in postings(sets))
+        squares = np.round(matching.norms(sets) ** 2)
         np.testing.assert_array_equal(squares, (matrices**2).sum(axis=(1, 2)))
         diagonals = np.linalg.norm(matrices.diagonal(axis1=1, axis2=2), axis=1)
         np.testing.assert_allclose(sets.diagonal_norms(), diagonals)

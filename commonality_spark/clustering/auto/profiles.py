@@ -16,7 +16,7 @@ from commonality_spark.clustering.auto.candidates import (
 )
 from commonality_spark.clustering.auto.story_partitions import Layout, StoryBlock
 from commonality_spark.core import selection
-from commonality_spark.core.cooccurrence import Features, holders
+from commonality_spark.core.matching import Features, holders
 from commonality_spark.core.profiles import Profiles
 from commonality_spark.core.tally import joined
 from commonality_spark.engine.blocks import Blocks, Shared

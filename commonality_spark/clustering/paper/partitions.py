@@ -10,8 +10,9 @@ import numpy as np
 
 from commonality_spark.clustering.by_term import ArticleBlock, TermBlock
 from commonality_spark.core import ragged
-from commonality_spark.core.cooccurrence import postings, squared_norms
+from commonality_spark.core.cooccurrence import postings
 from commonality_spark.core.limits import overlong_articles
+from commonality_spark.core.matching import norms
 from commonality_spark.core.profiles import Profiles
 from commonality_spark.core.sentences import Sentences
 from commonality_spark.core.similarity import ProfileIndex, similarities
@@ -49,10 +50,7 @@ def overlong(block: ArticleBlock) -> np.ndarray:
 
 def with_norms(block: ArticleBlock) -> ScoringBlock:
     numbers, sets = block
-    squares = np.zeros(len(sets), np.int64)
-    for run in postings(sets):
-        squares += squared_norms(run, len(sets))
-    return ScoringBlock(numbers, sets, np.sqrt(squares), sets.diagonal_norms())
+    return ScoringBlock(numbers, sets, norms(sets), sets.diagonal_norms())
 
 
 def with_frequencies(block: TermBlock) -> CountedBlock:
@@ -81,11 +79,11 @@ def hits(
 ) -> Hits:
     """The similarities of at least `least`, of all articles or those that `among` marks."""
     numbers, sets = block.numbers, block.sets
-    norms = block.diagonal_norms if linear else block.norms
+    lengths = block.diagonal_norms if linear else block.norms
     if among is not None:
         chosen = np.flatnonzero(among[numbers])
-        numbers, sets, norms = numbers[chosen], sets.take(chosen), norms[chosen]
-    scores = similarities(sets, index, norms)
+        numbers, sets, lengths = numbers[chosen], sets.take(chosen), lengths[chosen]
+    scores = similarities(sets, index, lengths)
     kept = scores.similarity >= least
     articles = numbers[ragged.owners(scores.starts)]
     return Hits(articles[kept], scores.cluster[kept], scores.similarity[kept])
