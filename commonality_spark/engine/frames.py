@@ -22,6 +22,20 @@ if TYPE_CHECKING:
 
 Block = TypeVar("Block")
 Lines = tuple[int, Iterator[bytes]]  # a partition's index, and its lines
+_SQL_TYPES = {
+    pa.bool_(): "BooleanType",
+    pa.int8(): "ByteType",
+    pa.int16(): "ShortType",
+    pa.int32(): "IntegerType",
+    pa.int64(): "LongType",
+    pa.float32(): "FloatType",
+    pa.float64(): "DoubleType",
+    pa.date32(): "DateType",
+    pa.string(): "StringType",
+    pa.large_string(): "StringType",
+    pa.binary(): "BinaryType",
+    pa.large_binary(): "BinaryType",
+}
 
 
 def parquet_bytes(table: pa.Table) -> bytes:
@@ -66,10 +80,19 @@ def _write_part(table: pa.Table, folder: str, schema: pa.Schema) -> str | None:
 
 def to_frame(blocks: Blocks[pa.Table], schema: pa.Schema, spark: "SparkSession") -> "DataFrame":
     """Lazy, like the blocks. By rows, since Spark's Arrow path needs pandas on the executors."""
-    from pyspark.sql.pandas.types import from_arrow_schema
-
     rows = blocks.map(_rows, schema.names).rdd.flatMap(iter)
-    return spark.createDataFrame(rows, from_arrow_schema(schema), verifySchema=False)
+    return spark.createDataFrame(rows, _sql_type(pa.struct(schema)), verifySchema=False)
+
+
+def _sql_type(kind: pa.DataType) -> Any:
+    """PySpark 3.5's own conversion imports distutils, which Python 3.12 lacks."""
+    from pyspark.sql import types
+
+    if pa.types.is_struct(kind):
+        return types.StructType([types.StructField(f.name, _sql_type(f.type)) for f in kind])
+    if pa.types.is_list(kind):
+        return types.ArrayType(_sql_type(kind.value_type))
+    return getattr(types, _SQL_TYPES[kind])()
 
 
 def _rows(table: pa.Table, names: list[str]) -> list[tuple[Any, ...]]:
