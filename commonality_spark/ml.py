@@ -28,9 +28,9 @@ from commonality_spark.engine import frames, session
 from commonality_spark.engine.files import files_for, join
 from commonality_spark.errors import InputError
 from commonality_spark.ingest.sources import frame_columns
-from commonality_spark.model.model import MODEL, Model
-from commonality_spark.pipeline.cluster import describe, find_clusters
-from commonality_spark.pipeline.writing import model_of
+from commonality_spark.model.model import Model
+from commonality_spark.model.schemas import MODEL
+from commonality_spark.pipeline.cluster import temporary_run
 from commonality_spark.settings.load import load_settings
 
 _READ = ("title", "text", "sentences", "date")
@@ -87,9 +87,11 @@ class CommonalityClustering(
 
     def _fit(self, dataset: DataFrame) -> "CommonalityModel":
         settings = clustering_settings(dataset, None, self._keywords())
-        with opened(dataset, settings.input, None) as source:
-            found = find_clusters(source.engine, source.archive, settings)
-            model = model_of(describe(source.engine, found))
+        with (
+            opened(dataset, settings.input, None) as source,
+            temporary_run(source.engine, source.archive, settings) as run,
+        ):
+            model = Model.load(run)
         return self._copyValues(CommonalityModel(model))
 
 

@@ -10,8 +10,8 @@ from commonality_spark.api.data import opened
 from commonality_spark.api.keywords import clustering_settings
 from commonality_spark.api.result import Result, SavedRun
 from commonality_spark.engine.files import files_for
-from commonality_spark.pipeline import writing
-from commonality_spark.pipeline.cluster import describe, find_clusters
+from commonality_spark.model.model import Model
+from commonality_spark.pipeline.cluster import temporary_run, write_run
 from commonality_spark.report.tables import TablesInMemory
 from commonality_spark.store.folder import whole_folder
 
@@ -19,6 +19,12 @@ if TYPE_CHECKING:
     from pyspark.sql import SparkSession
 
     from commonality_spark.api.data import Data
+
+_ORDER = {
+    "memberships": [("id", "ascending"), ("rank", "ascending")],
+    "clusters": [("cluster", "ascending")],
+    "stories": [("size", "descending"), ("story", "ascending")],
+}
 
 
 def cluster(
@@ -40,29 +46,23 @@ def cluster(
     with opened(data, checked.input, spark) as source, ExitStack() as stack:
         engine, archive = source.engine, source.archive
         folder = None
-        if out is not None:
+        if out is None:
+            run = stack.enter_context(temporary_run(engine, archive, checked))
+        else:
             uri = os.fspath(out)
             folder = stack.enter_context(
                 whole_folder(files_for(engine, uri), uri, "run", overwrite)
             )
-        described = describe(engine, find_clusters(engine, archive, checked))
-        if folder is not None:
-            writing.write_run(engine, described, checked, folder)
-        assignments = writing.assignments(engine, described, source.keep_columns).collect()
-        memberships = pa.concat_tables(writing.memberships(engine, described).collect())
-        tables = {
-            "assignments": pa.concat_tables(assignments),
-            "memberships": memberships.sort_by([("id", "ascending"), ("rank", "ascending")]),
-            "clusters": described.clusters.sort_by("cluster"),
-            "stories": writing.largest_first(described.stories, "story"),
-            "rejects": pa.concat_tables(archive.rejects.collect()),
-        }
+            run = write_run(engine, archive, checked, folder)
+        tables = {name: run.table(name).sort_by(order) for name, order in _ORDER.items()}
+        tables["assignments"] = run.table("assignments")
+        tables["rejects"] = pa.concat_tables(archive.rejects.collect())
         parts = {
             name: source.in_input_order(table)
             if name == "assignments"
             else source.like_input(table)
             for name, table in tables.items()
         }
-        parts["model"] = writing.model_of(described)
+        parts["model"] = Model.load(run)
     saved = None if folder is None else SavedRun.of(uri, folder.manifest)
     return Result(saved, TablesInMemory(tables), parts)

@@ -65,10 +65,12 @@ class Opened:
         return table
 
     def in_input_order(self, assignments: pa.Table) -> Any:
-        if _POSITION not in assignments.column_names:
-            return self.like_input(assignments.sort_by("id"))
-        rows = assignments[_POSITION].cast(pa.int64())
-        table = assignments.drop_columns(_POSITION).take(np.argsort(rows.to_numpy()))
+        table = assignments.sort_by("id")
+        if _POSITION not in self.keep_columns:
+            return self.like_input(table)
+        positions = pa.concat_tables(self.archive.articles.map(_positions).collect()).sort_by("id")
+        rows = positions[_POSITION].cast(pa.int64())
+        table = table.take(np.argsort(rows.to_numpy()))
         if is_from(self.data, "pandas"):
             return self.like_input(table).set_axis(self.data.index[np.sort(rows.to_numpy())])
         return self.like_input(table)
@@ -97,6 +99,10 @@ def opened(data: Any, settings: InputSettings, spark: "SparkSession | None") -> 
             archive = read_frame(engine, data, settings)
         id_type = integer_type(archive.ids) if integer_ids else None
         yield Opened(data, engine, archive, settings.keep_columns, id_type)
+
+
+def _positions(articles: pa.Table) -> pa.Table:
+    return articles.select(["id", _POSITION])
 
 
 def is_from(data: object, package: str) -> bool:

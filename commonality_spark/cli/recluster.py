@@ -15,6 +15,9 @@ def add_parser(subparsers: Any) -> None:
     options.add_setting_flags(parser, "store", ["window", "as_of", "keep"])
     parser.add_argument("--dry-run", action="store_true", help="show the changes; write nothing")
     parser.add_argument(
+        "--rebuild", action="store_true", help="cluster settled days afresh too, keeping their ids"
+    )
+    parser.add_argument(
         "--force",
         action="store_true",
         help="run even on an empty, much smaller or unchanged input, or an earlier --as-of",
@@ -36,7 +39,7 @@ def run(args: argparse.Namespace) -> dict[str, Any]:
     job.check_local_inputs(args)
     job.refuse_input_as_store(args)
     store = Store(job.files_of(args, args.store), args.store)
-    plan = plan_run(store, settings, args.force, args.dry_run)
+    plan = plan_run(store, settings, args.force, args.dry_run, args.rebuild)
     is_local = all(job.is_on_own_disk(args, uri) for uri in args.inputs)
     lister = None if is_local else job.engine_of(args)
     fingerprint = input_fingerprint(lister, args.inputs, settings.input, plan.window)

@@ -5,7 +5,8 @@ import shlex
 import time
 from typing import Any
 
-from commonality_spark.engine.files import join
+from commonality_spark.cli.job import files_of, is_on_own_disk
+from commonality_spark.engine.files import is_local, join
 from commonality_spark.text.display import counted
 
 
@@ -49,7 +50,10 @@ def print_closing(args: argparse.Namespace, uri: str) -> None:
 
 def print_results(args: argparse.Namespace, uri: str) -> None:
     print_closing(args, uri)
-    print(f"Open {join(uri, 'report.html')}, or run: commonality show {shlex.quote(uri)}")
+    if not is_on_own_disk(args, uri) and (entry := files_of(args, uri).entry(uri)):
+        uri = entry.uri  # on a cluster, a path without a scheme is on Hadoop's file system
+    options = "" if is_local(uri) else " (with this job's Spark options)"
+    print(f"Open {join(uri, 'report.html')}, or run: commonality show {shlex.quote(uri)}{options}")
 
 
 def run_summary(args: argparse.Namespace, manifest: dict[str, Any], uri: str) -> dict[str, Any]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from commonality_spark.core import ragged, selection
 from commonality_spark.core.calendar import Calendar
-from commonality_spark.core.known_articles import KnownArticles, fingerprints_of
+from commonality_spark.core.known_articles import KnownArticles
 from commonality_spark.core.placement import (
     NO_CLUSTER,
     NO_DAY,
@@ -87,12 +87,18 @@ class Placer:
         norms = sets.diagonal_norms() if self.linear else None
         return similarities(sets, index or self.index, norms)
 
-    def place(self, sentences: Sentences, hashes: np.ndarray, days: np.ndarray) -> Placement:
+    def place(
+        self,
+        sentences: Sentences,
+        hashes: np.ndarray,
+        days: np.ndarray,
+        given: tuple[np.ndarray, np.ndarray] | None = None,
+    ) -> Placement:
+        """`given` is each article's cluster and story, or UNDECIDED."""
         sets = self.preparation.sets(sentences, hashes)
         reasons = reasons_if_unplaced(self.preparation.own_text(sentences, hashes))
-        cluster = story = np.full(len(sentences), UNDECIDED, np.int32)
-        if self.known:
-            cluster, story = self.known.find(fingerprints_of(sentences, hashes, days))
+        undecided = np.full(len(sentences), UNDECIDED, np.int32)
+        cluster, story = given or (undecided, undecided)
         if self.stories is None:
             ranked = rank(self.scores(sets), self.shortlist, self.calendar, days, cluster)
             return self.decide(ranked, reasons, cluster)

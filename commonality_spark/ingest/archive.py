@@ -46,6 +46,9 @@ class Archive:
     articles: Blocks[pa.Table]  # cached; ARTICLE_SCHEMA, then any kept columns
     ids: pa.Array  # by number
     days: np.ndarray  # int32 by number, NO_DAY where undated
+    accepted: int
+    articles_by_day: dict[int, int]  # NO_DAY for the undated
+    bytes_by_day: dict[int, int]
     rejects: Blocks[pa.Table]  # REJECT_SCHEMA
     rejected: int
     columns: dict[str, str] = field(default_factory=dict)  # the input's name for each one found

@@ -113,12 +113,20 @@ def _read(
         articles=_numbered_blocks(engine, chunks, summaries, keys),
         ids=keys.rows["id"].take(keys.by_number).combine_chunks(),
         days=days,
+        accepted=len(days),
+        articles_by_day=_by_day(days, np.ones(len(days))),
+        bytes_by_day=_by_day(days, keys.column("size")[keys.by_number]),
         rejects=engine.distribute([rejects]),
         rejected=len(rejects),
         columns={role: plain(printable(names)) for role, names in columns.items()},
         notes=tuple(plain(printable(note)) for note in notes),
         outside=findings.counts["before"] + findings.counts["after"],
     )
+
+
+def _by_day(days: np.ndarray, values: np.ndarray) -> dict[int, int]:
+    distinct, day = np.unique(days, return_inverse=True)
+    return dict(zip(distinct.tolist(), map(int, np.bincount(day, values)), strict=True))
 
 
 def _parsed(

@@ -47,10 +47,25 @@ def article_hashes(articles: pa.Table) -> pa.Table:
     return pa.table(columns, ARTICLE_HASHES.names).cast(ARTICLE_HASHES)
 
 
+def has_body(articles: pa.Table) -> np.ndarray:
+    has_text = pc.match_substring_regex(articles["text"], r"\S").fill_null(False)
+    has_sentences = pc.greater(pc.list_value_length(articles["sentences"]), 0).fill_null(False)
+    return pc.or_(has_text, has_sentences).to_numpy()
+
+
+def value_hashes(values: pa.ChunkedArray) -> np.ndarray:
+    """Of each string or list; 0 for a null or an empty one."""
+    if pa.types.is_list(values.type):
+        encoded = [str(value).encode() if value else None for value in values.to_pylist()]
+    else:
+        encoded = values.cast(pa.binary()).to_pylist()
+    hashes = (xxhash.xxh3_64_intdigest(value) if value else 0 for value in encoded)
+    return np.fromiter(hashes, np.uint64, len(values))
+
+
 def _hashes(values: pa.ChunkedArray) -> pa.Array:
-    plain = (value.as_py() for value in values)
-    hashes = [xxhash.xxh3_64_intdigest(str(value).encode()) if value else None for value in plain]
-    return pa.array(hashes, pa.uint64())
+    hashes = value_hashes(values)
+    return pa.array(hashes, mask=hashes == 0)
 
 
 def _by_id(before: pa.Table, now: pa.Table) -> np.ndarray:

@@ -2,39 +2,36 @@
 
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from commonality_spark.lineage.articles import Succession
-from commonality_spark.lineage.history import LevelHistory
-from commonality_spark.lineage.records import relation_counts
+from commonality_spark.lineage.records import ARRIVED, Moves, relation_counts
 from commonality_spark.lineage.schemas import CONTINUED, MERGED, NEW, NO_GROUP
 
 EXAMPLES = 5
 
 
-def changes_of(
-    history: LevelHistory, articles: Succession, lineage: pa.Table, clusters: pa.Table
-) -> dict[str, Any]:
-    now = {row["cluster"]: row for row in clusters.select(["cluster", "name", "size"]).to_pylist()}
-    rows = [row | now.get(row["cluster"], {}) for row in lineage.to_pylist()]
-    was_in = history.group[articles.earlier[articles.was_here]]
-    continued = [row for row in rows if row["relation"] == CONTINUED]
+def changes_of(events: pa.Table, stories: pa.Table, moves: Moves, growth: int) -> dict[str, Any]:
+    """Of both levels' lineage, the events' moves, and the rise in the number of articles."""
 
     def most(relation: str, measure: str, *keys: str) -> list[dict[str, Any]]:
-        chosen = (row for row in rows if row["relation"] == relation and row[measure])
-        top = sorted(chosen, key=lambda row: -row[measure])[:EXAMPLES]
-        return [{key: row[key] for key in ("cluster", "name", "size", *keys)} for row in top]
+        chosen = events.filter((pc.field("relation") == relation) & (pc.field(measure) > 0))
+        top = chosen.sort_by([(measure, "descending")]).slice(0, EXAMPLES)
+        return top.select(["cluster", "name", "size", *keys]).to_pylist()
 
+    added = int(moves.articles[moves.previous == ARRIVED].sum())
+    left = int(moves.articles[(moves.previous > NO_GROUP) & (moves.previous != moves.now)].sum())
+    kept = int(events.filter(pc.field("relation") == CONTINUED)["shared"].to_numpy().sum())
     return {
-        "events": relation_counts(lineage),
+        "events": relation_counts(events),
         "articles": {
-            "added": int(np.count_nonzero(~articles.was_here)),
-            "removed": articles.removed,
-            "clustered_before": int(np.count_nonzero(was_in != NO_GROUP)),
-            "kept_their_id": sum(row["shared"] for row in continued),
+            "added": added,
+            "removed": added - growth,
+            "clustered_before": kept + left,
+            "kept_their_id": kept,
         },
         "largest_new": most(NEW, "size"),
         "fastest_growing": most(CONTINUED, "added", "added"),
         "largest_merges": most(MERGED, "shared", "previous", "previous_name"),
+        "stories": relation_counts(stories),
     }

@@ -15,8 +15,13 @@ LINEAGE = pa.schema(
         ("previous_name", pa.string()),
         ("previous_size", pa.int64()),
         ("added", pa.int64()),  # the cluster's articles that the latest run did not have
+        ("moved", pa.int64()),  # and those that it had elsewhere, or in no cluster
+        ("name", pa.string()),
+        ("size", pa.int64()),
+        ("run", pa.int64()),
+        ("as_of", pa.date32()),
     ]
-)
+)  # that of events then has `story`
 
 # Every event, or story, ever seen.
 GROUPS = pa.schema(
@@ -41,5 +46,15 @@ ARTICLE_HASHES = pa.schema(
         ("text", pa.uint64()),
         ("title", pa.uint64()),
         ("url", pa.uint64()),
+    ]
+)
+
+# Of each day, and of the undated. The digest is the sum of a hash of each article's every column.
+DAYS = pa.schema(
+    [
+        ("date", pa.date32()),
+        ("articles", pa.int64()),
+        ("bodies", pa.int64()),  # the articles with more than a title
+        ("digest", pa.uint64()),
     ]
 )

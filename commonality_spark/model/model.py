@@ -1,41 +1,27 @@
 """A run's saved clusters, which place new articles as the run placed its own."""
 
-import json
 import logging
 import os
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from commonality_spark.core.hashing import sentence_hashes, term_hashes
-from commonality_spark.core.known_articles import KnownArticles
-from commonality_spark.core.limits import overlong_articles, refuse_overlong
-from commonality_spark.core.placement import (
-    NO_CLUSTER,
-    NO_DAY,
-    NO_TERMS,
-    ONE_OFF,
-    REASONS,
-    Placement,
-)
-from commonality_spark.core.placer import Placer
-from commonality_spark.core.profiles import Profiles
-from commonality_spark.core.sentences import UNLIMITED
-from commonality_spark.core.vocabulary import Vocabulary
-from commonality_spark.model.encoding import decode, encode
-from commonality_spark.model.migration import migrate_from_1
+from commonality_spark.core.placement import NO_CLUSTER, NO_DAY, ONE_OFF, REASONS, Placement
+from commonality_spark.core.spans import PartsByDay, days_of
+from commonality_spark.model import saved, schemas
+from commonality_spark.model.earlier_formats import read_earlier
+from commonality_spark.model.groups import Clusters
+from commonality_spark.model.part import Part
+from commonality_spark.model.part_files import part_files, read_parquet, read_part
+from commonality_spark.model.schemas import MODEL
 from commonality_spark.model.texts import Text, article_batches
 from commonality_spark.settings.input import InputSettings
-from commonality_spark.store.layout import FORMAT_VERSION
-from commonality_spark.store.manifest import damaged
 from commonality_spark.store.reading import Run, open_run
 from commonality_spark.text.analyser import Analyser
 
-MODEL = "model"
-_DOCUMENT = "model.json"
 # An article that fits no saved cluster need not be a one-off: its event may be new.
 ASSIGN_REASONS = tuple("new" if code == ONE_OFF else name for code, name in enumerate(REASONS))
 
@@ -55,68 +41,84 @@ class Assignment:
     story_name: str | None = None
 
 
-@dataclass(frozen=True)
-class Clusters:
-    """By cluster number, or by story number."""
-
-    id: np.ndarray  # int64
-    name: pa.Array
-    label: pa.Array | None = None
-
-
 @dataclass(frozen=True, eq=False, repr=False)
 class Model:
-    """`Model.load(run).assign(texts)` places articles without Spark."""
+    """`Model.load(run).assign(texts)` places articles without Spark.
 
-    placer: Placer
-    vocabulary: Vocabulary  # from `placer.preparation.first_term` on
-    analyser: Analyser
+    It has a part for each stretch of days, which is decoded when an article first needs it.
+    """
+
     clusters: Clusters
     stories: Clusters
-    versions: dict[str, str]  # of the libraries that analysed the run's text
+    by_day: PartsByDay
+    part_files: dict[int, dict[str, bytes]]
+    source: str  # names it in an error
+    _parts: dict[int, Part] = field(default_factory=dict)
 
     @staticmethod
-    def of(
-        placer: Placer,
-        vocabulary: Vocabulary,
-        analyser: Analyser,
-        clusters: Clusters,
-        stories: Clusters,
-    ) -> "Model":
-        first = placer.preparation.first_term
-        kept = Vocabulary(*(getattr(vocabulary, item.name)[first:] for item in fields(vocabulary)))
-        return Model(placer, kept, analyser, clusters, stories, analyser.versions())
+    def load(run: str | os.PathLike[str] | Run, days: np.ndarray | None = None) -> "Model":
+        """The model of a run folder, or of a store's latest run.
 
-    @staticmethod
-    def load(run: str | os.PathLike[str] | Run) -> "Model":
-        """The model of a run folder, or of a store's latest run."""
+        With `days`, it reads only what it needs to place articles of those days.
+        """
         opened = run if isinstance(run, Run) else open_run(run)
-        return Model.from_files(lambda name: opened.read_bytes(f"{MODEL}/{name}"), opened.uri)
+        return Model.from_files(lambda name: opened.read_bytes(f"{MODEL}/{name}"), opened.uri, days)
 
     @staticmethod
-    def from_files(read: Callable[[str], bytes], source: str) -> "Model":
-        """The inverse of `files`; `source` names them in an error."""
-        try:
-            document = json.loads(read(_DOCUMENT))
-            version = document.pop("format_version")
-            if version > FORMAT_VERSION:
-                raise ValueError("a later format version")
-            if version == 1:
-                migrate_from_1(document)
-            return decode(Model, document, read)
-        except (ValueError, KeyError, TypeError, OSError, pa.ArrowException) as error:
-            raise damaged(source, f"its model cannot be read ({error})") from error
+    def from_files(
+        read: Callable[[str], bytes], source: str, days: np.ndarray | None = None
+    ) -> "Model":
+        """The inverse of `files`."""
+        with saved.damage_reported(source):
+            document = saved.read_document(read)
+            by_day = saved.parts_by_day(document)
+            if document["format_version"] < 3:
+                part, clusters, stories = read_earlier(document, read)
+                files = {0: part_files(part)}
+            else:
+                clusters, stories = (
+                    read_parquet(read(f"{name}.parquet")) for name in ("clusters", "stories")
+                )
+                needed = set(by_day.parts)
+                if days is not None and NO_DAY not in days:
+                    needed = set(by_day.of(days).tolist())
+                files = {part: saved.read_part_files(read, part) for part in sorted(needed)}
+            model = Model(Clusters.of(clusters), Clusters.of(stories), by_day, files, source)
+        model.part(max(files))  # so that damage to the part most used shows at once
+        return model
 
     def files(self) -> Iterator[tuple[str, bytes]]:
         """The name and contents of each file of `model/`."""
-        document, tables = encode(self, tables=(Profiles, Vocabulary, Clusters, KnownArticles))
-        yield from tables.items()
-        text = json.dumps({"format_version": FORMAT_VERSION} | document, indent=2) + "\n"
-        yield _DOCUMENT, text.encode()
+        for part, files in self.part_files.items():
+            for name, data in files.items():
+                yield f"{schemas.part_folder(part)}/{name}", data
+        clusters, stories = (
+            self.clusters.table(schemas.CLUSTERS),
+            self.stories.table(schemas.STORIES),
+        )
+        yield from saved.top_files(self.by_day, clusters, stories).items()
 
     def __repr__(self) -> str:
-        groups = f"{len(self.clusters.id):,} clusters, {len(self.stories.id):,} stories"
-        return f"Model({groups}, {len(self.vocabulary):,} terms)"
+        return f"Model({len(self.clusters.id):,} clusters, {len(self.stories.id):,} stories)"
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Only the encoded parts are broadcast."""
+        return self.__dict__ | {"_parts": {}}
+
+    def part(self, number: int) -> Part:
+        if number not in self._parts:
+            with saved.damage_reported(self.source):
+                part = read_part(self.part_files[number].__getitem__)
+            self._parts[number] = part.only(self.clusters.id, self.stories.id)
+        return self._parts[number]
+
+    @property
+    def newest_part(self) -> Part:
+        return self.part(max(self.part_files))
+
+    @property
+    def analyser(self) -> Analyser:
+        return self.newest_part.analyser
 
     @property
     def labels(self) -> list[str] | None:
@@ -134,38 +136,56 @@ class Model:
         return [each for placement in placements for each in self._assignments(placement)]
 
     def place(self, articles: pa.Table) -> Placement:
-        """Of a table as the reader gives it.
+        """Of a table as the reader gives it. The groups are rows of `clusters` and `stories`.
 
-        Unknown terms count against a match, unless the method drops rare ones as the paper's does.
+        An article is placed by the part of its day, and an undated one by the part it fits best.
         """
-        text = self.analyser.analyse(articles)
-        local = text.term_sentences()
-        preparation = self.placer.preparation
-        known = self.vocabulary.numbers(text.terms)
-        unknown = -1 if preparation.first_term else len(self.vocabulary) + np.arange(len(known))
-        sentences = local.renumber(np.where(known < 0, unknown, known + preparation.first_term))
-        hashes = sentence_hashes(local, term_hashes(text.terms))
-        if preparation.longest_sentence == UNLIMITED and len(overlong_articles(sentences)):
-            refuse_overlong(overlong_articles(preparation.sets(sentences, hashes)), articles["id"])
-        days = articles["date"].cast(pa.int32()).fill_null(NO_DAY).to_numpy()
-        placement = self.placer.place(sentences, hashes, days)
-        wordless = np.diff(local.renumber(known).article_term_starts) == 0
-        placement.reason[wordless & (placement.reason == ONE_OFF)] = NO_TERMS
-        return placement
-
-    def written(self, terms: np.ndarray) -> list[str]:
-        """The words to show for some term numbers."""
-        return self.vocabulary.written.take(terms - self.placer.preparation.first_term).to_pylist()
+        days = days_of(articles["date"])
+        own_part = self.by_day.of(days)
+        offers: list[tuple[np.ndarray, np.ndarray, Placement]] = []
+        for number in self.part_files:
+            # Only its own part may recognise an article: an older one remembers an older answer.
+            for recognise in (True, False):
+                chosen = (
+                    own_part == number if recognise else (own_part != number) & (days == NO_DAY)
+                )
+                if chosen.any() or not (len(days) or offers):
+                    offered = articles if chosen.all() else articles.filter(chosen)
+                    placement, known = self.part(number).place(offered, recognise)
+                    placement = self._renumbered(placement, self.part(number))
+                    offers.append((np.flatnonzero(chosen), known, placement))
+        rows, known = (np.concatenate([offer[i] for offer in offers]) for i in (0, 1))
+        every = Placement.concatenate([placement for _, _, placement in offers])
+        in_story = np.where(every.story == NO_CLUSTER, 0, 1 + every.story_score)
+        in_cluster = np.where(every.cluster == NO_CLUSTER, 0, 1 + every.score)
+        order = np.lexsort((-every.score, -in_story, -in_cluster, ~known, rows))
+        return every.take(order[np.unique(rows[order], return_index=True)[1]])
 
     def warn_of_new_versions(self) -> None:
         """Another stemmer or sentence splitter may find other terms than the run did."""
+        versions = self.newest_part.versions
         changed = [
-            f"{name} {self.versions[name]} (now {version})"
+            f"{name} {versions[name]} (now {version})"
             for name, version in self.analyser.versions().items()
-            if self.versions.get(name, version) != version
+            if versions.get(name, version) != version
         ]
         if changed:
             log.warning("The model was made with %s; scores may differ.", ", ".join(changed))
+
+    def _renumbered(self, placement: Placement, part: Part) -> Placement:
+        """A cluster's story is the one it has now, whatever it was when the part was made."""
+        clusters = self.clusters.rows(np.append(part.cluster_ids, NO_CLUSTER))
+        story = self.stories.rows(np.append(part.story_ids, NO_CLUSTER))[placement.story]
+        cluster = clusters[placement.cluster]
+        placed = cluster != NO_CLUSTER
+        story[placed] = self.stories.rows(self.clusters.story[cluster[placed]])
+        return replace(
+            placement,
+            cluster=cluster,
+            member_cluster=clusters[placement.member_cluster],
+            nearest=clusters[placement.nearest],
+            story=story,
+        )
 
     def _assignments(self, placement: Placement) -> Iterator[Assignment]:
         def column(values: pa.Array | None, group: np.ndarray) -> list[Any]:

@@ -13,13 +13,14 @@ from commonality_spark.engine.engine import Engine
 from commonality_spark.indexing.index import Index, IndexedBlock
 
 STORED_SETS = "sentences"
-# `number` is the rank of the article's id. `sets` is LEB128 integers: for each sentence, the steps
-# from -1 through its rising term numbers, and then a 0.
-STORED_SETS_SCHEMA = pa.schema([("number", pa.int32()), ("sets", pa.large_binary())])
+# `sets` is LEB128 integers: for each sentence, the steps from -1 through its rising term numbers,
+# and then a 0. Formats 1 and 2 have `number`, the rank of the id, in place of the id.
+STORED_SETS_SCHEMA = pa.schema([("id", pa.string()), ("sets", pa.large_binary())])
 
 
-def stored_sets(engine: Engine, index: Index, placer: Placer) -> Blocks[pa.Table]:
-    return index.blocks.map(_table, engine.share(placer.preparation))
+def stored_sets(engine: Engine, index: Index, placer: Placer, ids: pa.Array) -> Blocks[pa.Table]:
+    """`ids` are by article number, and null for those to leave out."""
+    return index.blocks.map(_table, engine.share(placer.preparation), engine.share(ids))
 
 
 def pack(sets: Sentences) -> pa.Array:
@@ -38,9 +39,9 @@ def unpack(packed: bytes) -> Sentences:
     return Sentences.from_lists([[(np.cumsum(steps[:-1]) - 1).tolist() for steps in sentences]])
 
 
-def _table(block: IndexedBlock, preparation: Preparation) -> pa.Table:
+def _table(block: IndexedBlock, preparation: Preparation, ids: pa.Array) -> pa.Table:
     sets = preparation.sets(block.sentences, block.hashes)
-    return pa.table([block.numbers, pack(sets)], schema=STORED_SETS_SCHEMA)
+    return pa.table([ids.take(block.numbers), pack(sets)], schema=STORED_SETS_SCHEMA).drop_null()
 
 
 @kernel

@@ -19,8 +19,8 @@ from commonality_spark.pipeline.assignments import (
     membership_table,
 )
 from commonality_spark.pipeline.facts import input_facts, job_facts
+from commonality_spark.pipeline.finishing import write_rejects
 from commonality_spark.pipeline.numbering import Ids
-from commonality_spark.pipeline.writing import write_rejects
 from commonality_spark.settings.load import Settings
 from commonality_spark.store.folder import whole_folder
 from commonality_spark.store.schemas import MEMBERSHIPS
@@ -63,7 +63,7 @@ def assign_archive(
             "stories": len(model.stories.id),
             "in_story": in_story,
             "assigned": by_reason[PLACED],
-            "unassigned": len(archive.ids) - by_reason[PLACED],
+            "unassigned": archive.accepted - by_reason[PLACED],
         }
         reasons = zip(ASSIGN_REASONS, by_reason, strict=True)
         folder.manifest["reasons"] = {name: count for name, count in reasons if name and count}

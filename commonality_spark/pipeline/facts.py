@@ -1,21 +1,24 @@
 """What a manifest says about the input, the result and the job."""
 
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import asdict
 from typing import Any
 
-import numpy as np
+import pyarrow as pa
 
-from commonality_spark.clustering.result import NO_ARTICLE, Clustering
-from commonality_spark.core.placement import NO_CLUSTER, PLACED, REASONS
+from commonality_spark.core.placement import REASONS
 from commonality_spark.engine.engine import Engine
 from commonality_spark.ingest.archive import Archive
 from commonality_spark.pipeline.versions import library_versions
 from commonality_spark.settings.load import Settings, settings_to_dict
 from commonality_spark.text.analyser import Analyser
 
+COUNTED = ("cluster", "story", "duplicate_of", "reason")
+
 
 def input_facts(archive: Archive) -> dict[str, Any]:
-    accepted, rejected = len(archive.ids), archive.rejected
+    accepted, rejected = archive.accepted, archive.rejected
     return {
         "counts": {"read": accepted + rejected, "accepted": accepted, "rejected": rejected},
         "columns": archive.columns,
@@ -23,19 +26,17 @@ def input_facts(archive: Archive) -> dict[str, Any]:
     }
 
 
-def result_facts(archive: Archive, clustering: Clustering) -> dict[str, Any]:
-    facts = input_facts(archive)
-    by_reason = np.bincount(clustering.placement.reason, minlength=len(REASONS)).tolist()
-    facts["counts"] |= {
-        "clusters": len(clustering.parent),
-        "stories": clustering.placer.story_count,
-        "in_story": int(np.count_nonzero(clustering.placement.story != NO_CLUSTER)),
-        "assigned": by_reason[PLACED],
-        "unassigned": len(archive.ids) - by_reason[PLACED],
-        "duplicates": int(np.count_nonzero(clustering.duplicate_of != NO_ARTICLE)),
-    }
-    reasons = zip(REASONS, by_reason, strict=True)
-    return facts | {"reasons": {reason: count for reason, count in reasons if reason and count}}
+def placement_facts(assignments: Iterable[pa.Table]) -> tuple[dict[str, int], dict[str, int]]:
+    """The counts of articles and of reasons, from the columns in COUNTED."""
+    counts, reasons = Counter[str](), Counter[str]()
+    for table in assignments:
+        counts["in_story"] += len(table) - table["story"].null_count
+        counts["assigned"] += len(table) - table["cluster"].null_count
+        counts["unassigned"] += table["cluster"].null_count
+        counts["duplicates"] += len(table) - table["duplicate_of"].null_count
+        for each in table["reason"].value_counts().to_pylist():
+            reasons[each["values"]] += each["counts"]
+    return dict(counts), {reason: reasons[reason] for reason in REASONS if reasons[reason]}
 
 
 def job_facts(engine: Engine, settings: Settings, analyser: Analyser) -> dict[str, Any]:

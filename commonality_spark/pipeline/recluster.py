@@ -1,23 +1,25 @@
-"""Clustering the archive as it is now, and carrying the ids over from a store's latest run."""
+"""Adding a run to a store: reworking the days that have changed, and keeping the rest."""
 
 from collections.abc import Sequence
-from datetime import date
+from datetime import date, timedelta
 from typing import Any
 
-import numpy as np
-
-from commonality_spark.core.placement import NO_DAY, NO_TERMS, NO_TEXT
+from commonality_spark.core.placement import NO_DAY
 from commonality_spark.engine.engine import Engine
 from commonality_spark.ingest.archive import Archive
-from commonality_spark.lineage.history import History
+from commonality_spark.ingest.stretches import stretches_around
+from commonality_spark.lineage.days import DayDigests
+from commonality_spark.lineage.previous import Previous
 from commonality_spark.pipeline import guards
-from commonality_spark.pipeline.carrying import Carried, carry_over
-from commonality_spark.pipeline.cluster import find_clusters
-from commonality_spark.pipeline.facts import job_facts, result_facts
-from commonality_spark.pipeline.fingerprint import content_fingerprint, settings_fingerprint
+from commonality_spark.pipeline.draft import open_draft, scratch_folder
+from commonality_spark.pipeline.fingerprint import settings_fingerprint
+from commonality_spark.pipeline.finishing import finish_run
 from commonality_spark.pipeline.schedule import Outcome, Plan, finish, today, unchanged
-from commonality_spark.pipeline.writing import write_run
-from commonality_spark.store.layout import ONLY_PART, run_uri
+from commonality_spark.pipeline.stretches import Work, cluster_stretches, every_stretch
+from commonality_spark.store.folder import Folder
+from commonality_spark.store.layout import DAY_DIGESTS, ONLY_PART, run_uri
+
+_EPOCH = date(1970, 1, 1)
 
 
 def recluster_archive(
@@ -31,10 +33,12 @@ def recluster_archive(
     if not plan.force:
         guards.refuse_empty(archive, plan.window)
     with engine.stage("compare"):
-        content = content_fingerprint(archive)
+        digests = DayDigests.of(archive.articles)
+    content = f"{digests.fingerprint}-{archive.rejected}"
     if plan.repeats_latest("content", content):
         return unchanged(plan)
-    facts = _window_facts(archive, plan) | {
+    facts = _run_facts(archive, plan) | {
+        "inputs": list(inputs),
         "fingerprints": {
             "files": files_fingerprint,
             "content": content,
@@ -42,40 +46,58 @@ def recluster_archive(
         },
     }
     if plan.dry_run:
-        carried = _recluster(engine, archive, plan)
-        found = carried.described.found
-        facts |= result_facts(archive, found.clustering) | {"changes": carried.changes}
-        return Outcome(facts | job_facts(engine, plan.settings, found.analyser), None)
+        with scratch_folder() as scratch:
+            scratch.manifest |= facts
+            _recluster(engine, archive, plan, digests, scratch)
+        return Outcome(scratch.manifest, None)
 
     number = plan.latest.manifest["run"] + 1 if plan.latest else 1
     with plan.store.new_run(number) as folder:
-        carried = _recluster(engine, archive, plan)
-        folder.manifest |= facts | {"inputs": list(inputs), "changes": carried.changes}
-        folder.manifest["highest_id"] = carried.highest_id
-        for name, table in carried.tables.items():
-            folder.write_table(f"{name}/{ONLY_PART}", table)
-        write_run(engine, carried.described, plan.settings, folder, carried.lineage)
+        folder.manifest |= facts
+        _recluster(engine, archive, plan, digests, folder)
     finish(plan, folder.manifest)
     return Outcome(folder.manifest, run_uri(plan.store.uri, number))
 
 
-def _recluster(engine: Engine, archive: Archive, plan: Plan) -> Carried:
-    history = History.of(plan.latest, plan.store.highest_id())
+def _recluster(
+    engine: Engine, archive: Archive, plan: Plan, digests: DayDigests, folder: Folder
+) -> None:
+    noted = plan.latest.manifest["highest_id"] if plan.latest else 0
+    previous = Previous(plan.latest, max(noted, plan.store.highest_id()))
     max_shrink = 1.0 if plan.force else plan.settings.store.max_shrink
-    guards.refuse_shrink(history, len(archive.ids), plan.window, max_shrink)
-    found = find_clusters(engine, archive, plan.settings)
-    # Rows that arrive without their text are as much of an accident as missing rows.
-    usable = ~np.isin(found.clustering.placement.reason, (NO_TEXT, NO_TERMS))
-    guards.refuse_shrink(history, int(usable.sum()), plan.window, max_shrink)
-    return carry_over(engine, found, history, plan.settings)
+    expected = guards.Expected.of(previous, plan.window, max_shrink)
+    expected.refuse_fewer_usable(archive.accepted)
+    expected.refuse_lost_bodies(digests, previous.days)
+
+    folder.write_table(f"{DAY_DIGESTS}/{ONLY_PART}", digests.table)
+    work = _work(archive, plan, digests, previous)
+    as_of = folder.manifest["as_of"]
+    with open_draft(folder, plan.settings, previous) as draft:
+        cluster_stretches(engine, archive, plan.settings, work, draft)
+        finish_run(engine, archive, draft, date.fromisoformat(as_of) if as_of else today())
+    # Rows that arrive without their words are as much of an accident as missing rows.
+    wordless = sum(folder.manifest["reasons"].get(reason, 0) for reason in guards.WORDLESS)
+    expected.refuse_fewer_usable(archive.accepted - wordless)
 
 
-def _window_facts(archive: Archive, plan: Plan) -> dict[str, Any]:
+def _work(archive: Archive, plan: Plan, digests: DayDigests, previous: Previous) -> Work:
+    """If no day has changed, as after an upgrade or with --force, the newest is reworked."""
+    if plan.must_rebuild:
+        stretches = every_stretch(archive, plan.settings)
+    else:
+        changed = digests.changed_since(previous.days) or digests.days[-1:].tolist()
+        stretches = stretches_around(archive.articles_by_day, changed, previous.by_day.starts)
+    window = guards.span_of(plan.window)
+    return Work(stretches, in_store=True, rebuild=plan.must_rebuild, window=window)
+
+
+def _run_facts(archive: Archive, plan: Plan) -> dict[str, Any]:
     """Without an --as-of, a run reaches to its newest article that is not dated in the future."""
-    dates = archive.days[archive.days != NO_DAY].astype("datetime64[D]")
-    past = dates[dates <= np.datetime64(today())]
-    as_of: date | None = plan.window.last or (past.max().item() if len(past) else None)
+    dates = (_EPOCH + timedelta(day) for day in archive.articles_by_day if day != NO_DAY)
+    as_of = plan.window.last or max((day for day in dates if day <= today()), default=None)
+    latest = plan.latest.manifest if plan.latest else None
     return {
         "as_of": as_of and as_of.isoformat(),
         "window_start": plan.window.first and plan.window.first.isoformat(),
+        "previous_run": latest and {key: latest[key] for key in ("run", "created", "as_of")},
     }

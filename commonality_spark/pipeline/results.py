@@ -6,14 +6,14 @@ import pyarrow as pa
 
 from commonality_spark.clustering.result import Clustering
 from commonality_spark.indexing.index import Index
-from commonality_spark.ingest.archive import Archive
+from commonality_spark.ingest.numbering import Numbered
 from commonality_spark.pipeline.numbering import Ids
 from commonality_spark.text.analyser import Analyser
 
 
 @dataclass(frozen=True)
 class Found:
-    archive: Archive
+    loaded: Numbered
     analyser: Analyser
     index: Index
     clustering: Clustering

@@ -13,7 +13,7 @@ from commonality_spark.errors import InputError
 from commonality_spark.indexing.language import choose_analyser
 from commonality_spark.ingest.archive import Archive, article_schema
 from commonality_spark.pipeline.facts import input_facts, job_facts
-from commonality_spark.pipeline.writing import write_rejects
+from commonality_spark.pipeline.finishing import write_rejects
 from commonality_spark.rules.applying import predict
 from commonality_spark.rules.export import to_lucene, to_sql
 from commonality_spark.rules.labels import cluster_targets, label_targets

@@ -23,16 +23,27 @@ class Plan:
     window: Window
     force: bool = False  # pass the guards, and run even if nothing changed
     dry_run: bool = False
+    rebuild: bool = False  # cluster everything afresh, and carry only the ids and names
+
+    @property
+    def must_rebuild(self) -> bool:
+        """What was settled under other settings, or stored in an earlier format, cannot stay."""
+        if self.latest is None or self.rebuild or self.settings.method == "paper":
+            return True
+        return not self._is_compatible(self.latest)
+
+    def _is_compatible(self, latest: Run) -> bool:
+        recorded = latest.manifest["fingerprints"]["settings"]
+        same_format = latest.manifest["format_version"] == FORMAT_VERSION
+        return same_format and recorded == settings_fingerprint(self.settings)
 
     def repeats_latest(self, kind: str, fingerprint: str | None) -> bool:
         """Whether the latest run had these settings, versions and `files` or `content`."""
-        if self.latest is None or self.force or fingerprint is None:
+        if self.latest is None or self.force or self.rebuild or fingerprint is None:
             return False
-        recorded = self.latest.manifest["fingerprints"]
         return (
-            recorded[kind] == fingerprint
-            and self.latest.manifest["format_version"] == FORMAT_VERSION
-            and recorded["settings"] == settings_fingerprint(self.settings)
+            self.latest.manifest["fingerprints"][kind] == fingerprint
+            and self._is_compatible(self.latest)
             and are_installed(self.latest.manifest["versions"])
         )
 
@@ -46,8 +57,14 @@ class Outcome:
     changed: bool = True
 
 
-def plan_run(store: Store, settings: Settings, force: bool = False, dry_run: bool = False) -> Plan:
-    plan = Plan(store, store.latest(), settings, window_of(settings.store), force, dry_run)
+def plan_run(
+    store: Store,
+    settings: Settings,
+    force: bool = False,
+    dry_run: bool = False,
+    rebuild: bool = False,
+) -> Plan:
+    plan = Plan(store, store.latest(), settings, window_of(settings.store), force, dry_run, rebuild)
     if plan.latest is not None and not force:
         _refuse_backfill(plan.latest, plan.window)
     return plan

@@ -9,17 +9,22 @@ import pyarrow.compute as pc
 
 from commonality_spark.clustering.placing import flat_clustering
 from commonality_spark.clustering.supervised import UNLABELLED, train_auto, train_paper
+from commonality_spark.core.spans import ALL_DAYS
 from commonality_spark.engine.engine import Engine
 from commonality_spark.engine.files import files_for
 from commonality_spark.errors import InputError
 from commonality_spark.indexing.index import build_index
 from commonality_spark.indexing.language import choose_analyser
 from commonality_spark.ingest.archive import Archive
-from commonality_spark.pipeline.cluster import describe
+from commonality_spark.ingest.numbering import Numbered, numbered
+from commonality_spark.pipeline.draft import open_draft
+from commonality_spark.pipeline.finishing import finish_run
 from commonality_spark.pipeline.results import Found
-from commonality_spark.pipeline.writing import write_run
+from commonality_spark.pipeline.revisions import revision_of
+from commonality_spark.pipeline.steps import describe
 from commonality_spark.settings.load import Settings
 from commonality_spark.store.folder import whole_folder
+from commonality_spark.store.levels import LEVELS
 
 _NAMED = 10  # labels in a note
 
@@ -35,25 +40,30 @@ def train_archive(
     """Write the run to `out`, and return its manifest, which records `inputs`."""
     with whole_folder(files_for(engine, out), out, "run", overwrite) as folder:
         folder.manifest["inputs"] = list(inputs)
-        names, labels = _labels_of(archive)
-        analyser = choose_analyser(engine, archive.articles, settings.analysis)
-        index = build_index(engine, archive.articles, archive.days, analyser)
+        loaded = numbered(engine, archive.articles)
+        names, labels = _labels_of(loaded)
+        analyser = choose_analyser(engine, loaded.articles, settings.analysis)
+        index = build_index(engine, loaded.articles, loaded.days, analyser)
         with engine.stage("train"):
             if settings.method == "paper":
-                placer = train_paper(engine, index, labels, settings.paper, archive.ids)
+                placer = train_paper(engine, index, labels, settings.paper, loaded.ids)
             else:
                 placer = train_auto(engine, index, labels)
         entries = np.bincount(placer.profiles.cluster, minlength=len(names))
         notes = _notes(labels, [names[label] for label in np.flatnonzero(entries == 0)], settings)
-        found = Found(archive, analyser, index, flat_clustering(engine, index, placer))
-        write_run(engine, describe(engine, found, labels=names), settings, folder)
+        found = Found(loaded, analyser, index, flat_clustering(engine, index, placer))
+        described = describe(engine, found, labels=names)
+        revisions = {level: revision_of(described, level, ALL_DAYS) for level in LEVELS}
+        with open_draft(folder, settings) as draft:
+            draft.add(engine, described, ALL_DAYS, revisions)
+            finish_run(engine, archive, draft)
         folder.manifest["notes"] += notes
     return folder.manifest
 
 
-def _labels_of(archive: Archive) -> tuple[list[str], np.ndarray]:
+def _labels_of(loaded: Numbered) -> tuple[list[str], np.ndarray]:
     """The labels in order, and each article's place among them."""
-    blocks = archive.articles.map(_numbered_labels).collect()
+    blocks = loaded.articles.map(_numbered_labels).collect()
     given = pa.concat_tables(blocks).sort_by("number")["label"]
     names = sorted(given.drop_null().unique().to_pylist())
     if not names:

@@ -2,16 +2,21 @@
 
 from commonality_spark.engine.files import Files, join
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 MANIFEST = "manifest.json"
 REPORT = "report.html"
 ONLY_PART = "part-00000.parquet"  # of a table that the driver writes
 STORY_LINEAGE, STORY_HISTORY = "story_lineage", "story_history"
-HASHES = "article_hashes"
+HASHES, DAY_DIGESTS = "article_hashes", "days"
 RUNS = "runs"
 LATEST = "LATEST"
 HIGHEST_ID = ".highest-id"  # a folder with an empty file named for it
 STAGING = ".staging"  # Spark and Arrow skip hidden folders
+
+
+def part_prefix(part: int) -> str:
+    """How the names of a part's files start, in each table that has a row an article."""
+    return f"part-{part:05d}-"
 
 
 def run_uri(store: str, number: int) -> str:

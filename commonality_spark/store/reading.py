@@ -98,10 +98,6 @@ class Run:
             )
 
 
-def parquet_table(data: bytes) -> pa.Table:
-    return pq.ParquetFile(pa.BufferReader(data), page_checksum_verification=True).read()
-
-
 def _completed(table: pa.Table, columns: Sequence[str] | None) -> pa.Table:
     """A column that was added to the format after the file was written is null."""
     for name in columns or ():

@@ -182,7 +182,7 @@ def test_overwrite_replaces_a_run_only_once_the_new_one_is_complete(
     refused = commonality("cluster", fewer, "--out", run)
     assert (refused.code, "Pass --overwrite" in refused.err) == (2, True)
     with monkeypatch.context() as patch:
-        patch.setattr("commonality_spark.pipeline.writing.write_report", lambda *_: 1 / 0)
+        patch.setattr("commonality_spark.pipeline.finishing.write_report", lambda *_: 1 / 0)
         summary = ["--summary-json", tmp_path / "s.json"]
         assert commonality("cluster", fewer, "--out", run, "--overwrite", *summary).code == 1
     assert "ZeroDivisionError" in json.loads((tmp_path / "s.json").read_text())["error"]

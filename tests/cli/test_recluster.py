@@ -264,6 +264,12 @@ def test_a_dry_run_foretells_the_changes_and_writes_nothing(recluster, store, tm
         (ROWS[::2], [], "has shrunk to 49"),
         (ROWS[::2], ["--window", "90d", "--as-of", LAST_DAY], "in this window"),
         ([row | {"title": "", "text": ""} for row in ROWS[9:]] + ROWS[:9], [], "has shrunk to 9"),
+        ([row | {"text": " "} for row in ROWS], [], "0 articles with more than a title"),
+        (
+            ROWS + [{"id": n, "title": f"News {n}", "date": "2024-05-30"} for n in range(10)],
+            [],
+            "empty body",
+        ),
         (ROWS, ["--window", "30d"], "today by default"),
         ([*ROWS, {"id": "undated", "text": "Rain."}], ["--window", "30d"], "today by default"),
         ([row | {"date": None} for row in ROWS], ["--window", "30d"], "No article has a date"),
@@ -278,7 +284,8 @@ def test_accidents_end_no_event_unless_forced(recluster, store, rows, options, m
     assert (refused.code, digest(store)) == (2, before)
     assert message in refused.err
     assert "--force" in refused.err
-    assert (recluster(rows, *options, "--force").code, runs_in(store)) == (0, [1, 2])
+    assert recluster(rows, *options, "--force").code == 0
+    assert runs_in(store) == [1, 2]
     assert recluster(ROWS).code == 0
     assert main_id(store, STORY) == story
 

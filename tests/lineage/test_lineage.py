@@ -3,6 +3,7 @@
 import random
 import string
 from dataclasses import dataclass, replace
+from datetime import date
 
 import numpy as np
 import pyarrow as pa
@@ -10,53 +11,55 @@ import pytest
 from scipy import sparse
 
 from commonality_spark.core.placement import NO_DAY
-from commonality_spark.lineage.articles import Succession
-from commonality_spark.lineage.history import History, LevelHistory
-from commonality_spark.lineage.matching import EVENT_PAUSE_DAYS, Current, Overlaps, carry_ids
-from commonality_spark.lineage.records import groups_table, lineage_table
+from commonality_spark.lineage.continuity import EVENT_INERTIA, Fresh, Prior, matched_ids
+from commonality_spark.lineage.matching import EVENT_PAUSE_DAYS, Lapsed
+from commonality_spark.lineage.previous import Register
+from commonality_spark.lineage.records import ARRIVED, Moves, lineage_table, next_register
 from commonality_spark.lineage.traits import TERMS, Traits, resemblances
 
 
 @dataclass(frozen=True)
 class Past:
-    level: LevelHistory
-    articles: list[str]
-
-    @property
-    def placed(self):
-        return dict(zip(self.articles, self.level.group.tolist(), strict=True))
+    level: Register
+    placed: dict[str, int]
+    traits: dict[int, list]
+    least_kept: float = 0.0
 
 
-NOTHING = Past(History.of(None).events, [])
+NOTHING = Past(Register.empty(), {}, {})
 
 
 def advance(past, clusters, unassigned="", day=None):
-    names, history = list(clusters), past.level
+    names, earlier = list(clusters), past.level
     terms = sorted({word for name in names for word in name.split()})
     weights = np.array([[term in name.split() for term in terms] for name in names], np.float32)
     weights = sparse.csr_array(weights.reshape(len(names), len(terms)))
+    traits = Traits.heaviest(pa.array(terms, pa.string()), weights)
     placed = {article: names.index(name) for name in names for article in clusters[name]}
     placed |= dict.fromkeys(unassigned, -1)
+    group = np.array(list(placed.values()), np.int32)
     sizes = np.array([len(clusters[name]) for name in names], np.int64)
-    earlier = [past.articles.index(each) if each in past.articles else -1 for each in placed]
-    current = Current(
-        Succession(np.array(earlier, np.int64), len(set(past.articles) - set(placed))),
-        np.full(len(placed), NO_DAY if day is None else day, np.int32),
-        np.array(list(placed.values()), np.int32),
-        Traits.heaviest(pa.array(terms, pa.string()), weights),
-        np.argsort(-sizes, kind="stable"),
-    )
-    overlaps = Overlaps.between(history, current)
-    ids = carry_ids(history, current, overlaps, EVENT_PAUSE_DAYS)
-    new = current.order[ids[current.order] == 0]
-    ids[new] = len(history.groups) + 1 + np.arange(len(new))
-    lineage = lineage_table(history, current, overlaps, ids)
+    previous = np.array([past.placed.get(each, ARRIVED) for each in placed], np.int64)
+    was_in, days = np.maximum(previous, 0), np.full(len(placed), day or NO_DAY, np.int32)
+    prior = Prior(was_in, was_in, days, previous == ARRIVED, was_in < 0, was_in[:0])
+    column = pa.array([past.traits[id] for id in earlier.ids], traits.to_column().type)
+    lapsed = Lapsed([earlier.groups.append_column("traits", column)], traits, EVENT_PAUSE_DAYS)
+    fresh = Fresh(group, len(names), EVENT_INERTIA, None if past.least_kept else lapsed)
+
+    ids, _ = matched_ids(prior, replace(fresh, least_kept=past.least_kept), fresh)
+    new = [each for each in np.argsort(-sizes, kind="stable") if ids[each] == 0]
+    ids[new] = len(earlier.groups) + 1 + np.arange(len(new))
     dates = dict.fromkeys(["first_date", "last_date"], pa.array([day] * len(ids), pa.date32()))
-    table = pa.table({"name": names, "size": sizes} | dates)
-    groups = groups_table(history, ids, table, current.traits, lineage)
-    level = LevelHistory(history.run + 1, groups, np.append(ids, 0)[current.group])
+    groups = {"cluster": ids, "name": pa.array(names, pa.string()), "size": sizes} | dates
+    groups, now = pa.table(groups).sort_by("cluster"), np.append(ids, 0)[group]
+    lineage = lineage_table(earlier, groups, Moves.of(previous, now), date(2024, 1, 1))
     rows = lineage.select(["previous", "cluster", "relation", "shared"]).to_pylist()
-    return Past(level, list(placed)), [tuple(row.values()) for row in rows]
+    after = Past(
+        next_register(earlier, groups, lineage),
+        dict(zip(placed, now.tolist(), strict=True)),
+        past.traits | dict(zip(ids.tolist(), traits.to_column().to_pylist(), strict=True)),
+    )
+    return after, [tuple(row.values()) for row in rows]
 
 
 def last_lineage(*runs):
@@ -119,9 +122,9 @@ def test_one_stray_article_does_not_carry_an_id():
 
 @pytest.mark.parametrize(
     ("day", "relation"),
-    [(93, "new"), (97, "continued"), (103, "continued"), (107, "new"), (None, "continued")],
+    [(93, "new"), (99, "new"), (100, "continued"), (101, "new"), (None, "continued")],
 )
-def test_terms_alone_do_not_join_next_weeks_report(day, relation):
+def test_terms_alone_do_not_join_another_days_report(day, relation):
     history, _ = advance(NOTHING, {"jobless claims": "ab"}, day=100)
     _, rows = advance(history, {"jobless claims": "xy"}, day=day)
     assert rows[0][2] == relation
@@ -129,7 +132,7 @@ def test_terms_alone_do_not_join_next_weeks_report(day, relation):
 
 def test_a_broader_groups_id_goes_only_with_half_of_its_articles():
     history, _ = advance(NOTHING, {"flood": "abcdefg", "fire": "xyz"})
-    history = replace(history, level=history.level.as_broader())
+    history = replace(history, least_kept=0.5)
     history, _ = advance(history, {"flood": "abc", "flood dam": "de", "fire": "xy"}, "fgz")
     assert [history.placed[article] for article in "adx"] == [3, 4, 2]
 

@@ -5,48 +5,24 @@ import logging
 import shutil
 import subprocess
 import sys
-from dataclasses import dataclass, field, replace
 
 import numpy as np
-import pyarrow as pa
 import pytest
 
 from commonality_spark import InputError, Model
 from commonality_spark.core.sentences import Sentences
-from commonality_spark.model.encoding import decode, encode
+from commonality_spark.model.part_files import part_files
 from commonality_spark.model.stored_sets import pack, unpack
 from tests.paper.generated import random_articles
 
 
-@dataclass
-class Inner:
-    grid: np.ndarray
-    words: pa.Array
-
-
-@dataclass
-class Outer:
-    inner: Inner | None
-    absent: Inner | None
-    hashes: np.ndarray
-    number: float
-    names: tuple[str, ...]
-    added_later: list[int] = field(default_factory=lambda: [7])
-
-
-def test_dataclasses_come_back_by_their_fields():
-    grid = np.arange(6, dtype=np.float32).reshape(2, 3)
-    hashes = np.array([2**64 - 1], np.uint64)
-    value = Outer(Inner(grid, pa.array(["é"])), None, hashes, np.float32(0.5), ("a",))
-    document, files = encode(value, tables=())
-    del document["added_later"]
-
-    back = decode(Outer, json.loads(json.dumps(document)), files.__getitem__)
-
-    assert (back.absent, back.number, back.names, back.added_later) == (None, 0.5, ("a",), [7])
-    assert back.inner.words.to_pylist() == ["é"]
-    np.testing.assert_array_equal(back.inner.grid, grid, strict=True)
-    np.testing.assert_array_equal(back.hashes, hashes, strict=True)
+@pytest.mark.parametrize("method", ["auto", "paper", "linear"])
+def test_a_model_comes_back_as_it_was_written(sample_run, method):
+    folder = sample_run(method) / "model"
+    written = {str(path.relative_to(folder)): path.read_bytes() for path in folder.rglob("*.*")}
+    model = Model.load(sample_run(method))
+    assert dict(model.files()) == written
+    assert part_files(model.newest_part) == model.part_files[0]
 
 
 @pytest.mark.parametrize("term_count", [3, 300, 40_000, 3_000_000])
@@ -61,7 +37,7 @@ def test_stored_sets_come_back(term_count):
 
 
 def test_a_model_is_only_json_and_parquet(sample_run):
-    for file in (sample_run() / "model").iterdir():
+    for file in (sample_run() / "model").rglob("*.*"):
         assert file.read_bytes()[:4] == {".parquet": b"PAR1", ".json": b"{\n  "}[file.suffix]
 
 
@@ -78,7 +54,7 @@ def test_a_model_assigns_without_pyspark(sample_run, sample_rows, by_id):
     assert printed.split() == [str(by_id(sample_run())[row["id"]]["cluster"]), "[]"]
 
 
-@pytest.mark.parametrize("name", ["model.json", "profiles.parquet"])
+@pytest.mark.parametrize("name", ["model.json", "part-00000/cluster_profiles.parquet"])
 def test_a_damaged_model_is_refused(sample_run, tmp_path, name):
     file = shutil.copytree(sample_run(), tmp_path / "run") / "model" / name
     data = bytearray(file.read_bytes())
@@ -93,5 +69,6 @@ def test_another_analyser_version_is_pointed_out(sample_run, caplog):
     with caplog.at_level(logging.WARNING, "commonality_spark"):
         model.assign(["A text."])
         assert not caplog.text
-        replace(model, versions=model.versions | {"sentencex": "0.1"}).assign(["A text."])
+        model.newest_part.versions["sentencex"] = "0.1"
+        model.assign(["A text."])
     assert "sentencex 0.1" in caplog.text

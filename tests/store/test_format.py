@@ -8,10 +8,12 @@ import pytest
 
 from commonality_spark.store.reading import open_run
 from tests.sample import FORMAT_1, SAMPLE, clusters_of, digest, manifest_of, rows_of, stories_of
-from tests.store.make_format_2 import FORMAT_2
+from tests.store.make_format_3 import FORMAT_3
+
+KEPT = [FORMAT_1, FORMAT_1.with_name("format_2"), FORMAT_3]
 
 
-@pytest.fixture(params=[FORMAT_1, FORMAT_2], ids=lambda path: path.name)
+@pytest.fixture(params=KEPT, ids=lambda path: path.name)
 def store(request, tmp_path):
     return shutil.copytree(request.param, tmp_path / "store")
 
@@ -22,8 +24,8 @@ def stored_stories(run):
 
 
 def test_the_kept_stores_have_their_versions():
-    versions = [manifest_of(kept / "runs" / "2")["format_version"] for kept in (FORMAT_1, FORMAT_2)]
-    assert versions == [1, 2]
+    versions = [manifest_of(kept / "runs" / "2")["format_version"] for kept in KEPT]
+    assert versions == [1, 2, 3]
 
 
 def test_every_command_reads_it(commonality, store, tmp_path):
@@ -50,8 +52,9 @@ def test_every_command_reads_it(commonality, store, tmp_path):
     assert stories_of(tmp_path / "assigned") == stored_stories(run)
 
 
-def test_a_column_added_since_is_null(store):
-    table = open_run(store).table("assignments", ["nearest", "id"])
+@pytest.mark.parametrize("kept", KEPT[:2])
+def test_a_column_added_since_is_null(kept):
+    table = open_run(kept).table("assignments", ["nearest", "id"])
     assert (table.column_names, table["nearest"].null_count) == (["nearest", "id"], len(table))
 
 
@@ -86,7 +89,7 @@ def test_at_granularity_minus_1_format_1_clusters_carry_on_as_they_were(commonal
 
 
 def newer(run):
-    (run / "manifest.json").write_text(json.dumps({"format_version": 3}))
+    (run / "manifest.json").write_text(json.dumps({"format_version": 4}))
 
 
 def part(run):
@@ -96,7 +99,7 @@ def part(run):
 @pytest.mark.parametrize(
     ("harm", "message"),
     [
-        (newer, "format version 3, and this program reads version 2. Upgrade"),
+        (newer, "format version 4, and this program reads version 3. Upgrade"),
         (lambda run: (run / "manifest.json").unlink(), "damaged: it has no manifest.json"),
         (lambda run: (run / "manifest.json").write_text("{"), "manifest.json cannot be read"),
         (lambda run: shutil.rmtree(run / "events"), "is missing"),

@@ -8,7 +8,8 @@ import pytest
 from benchmarks.corpora import read_rows
 from benchmarks.rules import archive_of
 from commonality_spark.evaluation.clusters import score_clusters
-from commonality_spark.pipeline.cluster import find_clusters
+from commonality_spark.ingest.numbering import numbered
+from commonality_spark.pipeline.steps import find_clusters
 from commonality_spark.settings.load import Settings
 
 pytestmark = pytest.mark.slow
@@ -16,7 +17,7 @@ pytestmark = pytest.mark.slow
 
 def clustered(engine, rows):
     """Each row's story, or a negative number."""
-    archive = archive_of(engine, rows)
+    archive = numbered(engine, archive_of(engine, rows).articles)
     clusters = find_clusters(engine, archive, Settings()).clustering.placement.story
     by_id = dict(zip(archive.ids.to_pylist(), clusters.tolist(), strict=True))
     return [by_id[row["id"]] for row in rows]

@@ -95,7 +95,7 @@ def test_an_untitled_reprint_keeps_its_text_under_each_outlets_heading():
 
 def test_an_earlier_model_still_keeps_an_article_that_is_all_boilerplate():
     hashes, sentences = np.array([7], np.uint64), Sentences.from_lists([[[1, 2]]])
-    saved = Model.load(FORMAT_1).placer.preparation.most_boilerplate
+    saved = Model.load(FORMAT_1).newest_part.placer.preparation.most_boilerplate
     former = Preparation(boilerplate=hashes, most_boilerplate=saved)
     assert former.own_sentences(sentences, hashes).tolist() == [True]
     assert Preparation(boilerplate=hashes).own_sentences(sentences, hashes).tolist() == [False]

@@ -75,7 +75,8 @@ def _scored(
             engine.share(days) as shared_days,
         ):
             blocks = stories.map(_shortlists, shared, indexes, ranking, shared_days).collect()
-        ranked = [_in_order(parts, len(index)) for parts in zip(*blocks, strict=True)]
+        none = [(np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0))] * len(levels)
+        ranked = [_in_order(parts, len(index)) for parts in zip(none, *blocks, strict=True)]
     return list(map(ScoredLevel, levels, profiles, calendars, ranked))
 
 

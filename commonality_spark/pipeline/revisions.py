@@ -1,0 +1,92 @@
+"""What a stretch changes in the table of events, or of stories."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from commonality_spark.core.spans import ALL_DAYS, Span, days_of
+from commonality_spark.lineage.names import steady_names, withdrawn_names
+from commonality_spark.lineage.prior import Stored
+from commonality_spark.lineage.records import ARRIVED, Moves
+from commonality_spark.lineage.schemas import NO_GROUP
+from commonality_spark.pipeline.carrying import Past, group_of, traits_of
+from commonality_spark.pipeline.results import Described
+from commonality_spark.store.levels import EVENTS, Level
+
+ENOUGH_TO_DESCRIBE = 20  # articles of a group that is mostly outside the stretch
+
+
+@dataclass(frozen=True)
+class Revision:
+    rows: pa.Table  # to replace the groups' earlier ones; in a store, with their `traits`
+    partial: np.ndarray  # the ids of groups that it changes, and may not see all of
+    moves: Moves | None = None  # in a store
+
+
+def revision_of(described: Described, level: Level, own: Span) -> Revision:
+    """Outside a store."""
+    rows, ids, member = _rows_ids_members(described, level)
+    is_own = own.holds(described.found.index.days)
+    return Revision(
+        rows.filter(np.isin(ids, member[is_own]) | (own == ALL_DAYS)), np.unique(member[~is_own])
+    )
+
+
+def stored_revision(
+    described: Described, level: Level, past: Past, stored: Stored, kept_days: Span
+) -> Revision:
+    """`kept_days` is the window: an article that it leaves behind was not withdrawn."""
+    found, register = described.found, past.previous.registers[level]
+    rows, ids, member = _rows_ids_members(described, level)
+    is_own = stored.stretch.own.holds(found.index.days)
+    had = stored.before[level.key].to_numpy()
+    left = stored.was_own & ~_stayed(stored, member == stored.was_in(level))
+    sizes, old_sizes = rows["size"].to_numpy(), register.sizes(ids)
+    seen_well = past.prior.rebuild | (sizes >= np.minimum(old_sizes / 2, ENOUGH_TO_DESCRIBE))
+
+    departures = stored.before.select([level.key, "headline"])
+    departures = departures.filter(left & kept_days.holds(days_of(stored.before["date"])))
+    old_names = register.rows(ids)["name"]
+    withdrawn = withdrawn_names(ids, old_names, departures)
+    earlier = [
+        None if gone else name for gone, name in zip(withdrawn, old_names.to_pylist(), strict=True)
+    ]
+    traits = traits_of(found, level)
+    judged = seen_well & np.isin(ids, member[member != stored.was_in(level)])
+    names = steady_names(
+        rows["name"].to_pylist(), earlier, judged, traits, found.analyser, found.index.vocabulary
+    )
+    rows = rows.set_column(rows.column_names.index("name"), "name", pa.array(names, pa.string()))
+
+    rewritten = (np.isin(ids, member[is_own]) & seen_well) | np.isin(ids, had[left])
+    rewritten |= stored.stretch.own == ALL_DAYS
+    previous = np.where(stored.succession.was_here, stored.was_in(level), ARRIVED)
+    whole = np.setdiff1d(ids[rewritten], member[~is_own])
+    return Revision(
+        rows.append_column("traits", traits.to_column()).filter(rewritten),
+        np.setdiff1d(np.append(member[is_own], had[left]), whole),
+        Moves.of(previous[is_own], member[is_own]),
+    )
+
+
+def members_of(described: Described, level: Level) -> np.ndarray:
+    """The id of each article's group, or NO_GROUP."""
+    return _rows_ids_members(described, level)[2]
+
+
+def _rows_ids_members(
+    described: Described, level: Level
+) -> tuple[pa.Table, np.ndarray, np.ndarray]:
+    rows = described.clusters if level == EVENTS else described.stories
+    ids = rows[level.key].to_numpy()
+    return rows, ids, np.append(ids, NO_GROUP)[group_of(described.found, level)]
+
+
+def _stayed(stored: Stored, in_same_group: np.ndarray) -> np.ndarray:
+    """By earlier article: it is still in its group, under the headline that it had."""
+    untitled = stored.now["title"].is_null().to_numpy()
+    retitled = stored.differs("title") | (untitled & stored.differs("text"))
+    stayed = np.zeros(len(stored.before) + 1, bool)
+    stayed[stored.succession.earlier] = in_same_group & ~retitled
+    return stayed[:-1]

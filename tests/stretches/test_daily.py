@@ -1,0 +1,134 @@
+"""`recluster` on a store that holds more than it reworks."""
+
+import random
+
+import pyarrow.parquet as pq
+import pytest
+
+from commonality_spark import Model
+from tests.sample import (
+    clusters_of,
+    digest,
+    groups_of,
+    manifest_of,
+    rows_of,
+    stories_of,
+    write_rows,
+)
+from tests.stretches.generated import agreement, check_lineage, check_tables, day, feed
+
+ROWS = feed(140)
+OLD = [row for row in ROWS if row["label"] == "e10"]
+
+
+@pytest.fixture
+def recluster(commonality, short_stretches, tmp_path):
+    """Returns the new run, having checked it."""
+    short_stretches()
+    runs = []
+
+    def run(rows, *options):
+        source = write_rows(tmp_path / "in.jsonl", rows)
+        result = commonality("recluster", source, "--store", tmp_path / "store", *options)
+        assert result.code == 0, result.err
+        runs.append(tmp_path / "store" / "runs" / str(len(runs) + 1))
+        check_tables(runs[-1])
+        if len(runs) > 1:
+            check_lineage(*runs[-2:])
+        return runs[-1]
+
+    return run
+
+
+def name_of(run, article):
+    names = {row["cluster"]: row["name"] for row in rows_of(run, "clusters")}
+    return names[clusters_of(run)[article["id"]]]
+
+
+def test_a_new_day_leaves_settled_files_alone_and_tells_of_its_event(recluster):
+    before, run = (recluster(ROWS, "--as-of", day(number)) for number in (133, 136))
+    settled = {path: each for path, each in digest(before).items() if "part-00000-" in path}
+    assert len(settled) >= 4 and settled.items() <= digest(run).items()
+    earlier = [row["id"] for row in ROWS if row["date"] < day(126)]
+    for then, now in (map(ids_of, (before, run)) for ids_of in (clusters_of, stories_of)):
+        assert [then[id] for id in earlier] == [now[id] for id in earlier]
+
+    report = next(row for row in ROWS if row["label"] == "e67" and row["date"] <= day(136))
+    feed = pq.read_table(
+        [*(before / "lineage").iterdir(), *(run / "lineage").iterdir()]
+    ).to_pylist()
+    (told,) = (row for row in feed if row["cluster"] == clusters_of(run)[report["id"]])
+    assert (told["relation"], told["run"], str(told["as_of"])) == ("new", 2, day(136))
+    assert told["story"] == stories_of(before)["e65-0"]
+
+
+def test_late_edited_and_removed_articles_are_honoured(recluster):
+    late, edited, other = OLD[0], OLD[1], next(row for row in ROWS if row["label"] == "e11")
+    before = recluster([row for row in ROWS if row is not late])
+    rows = [row for row in ROWS if row["label"] != "e12" and row is not edited]
+    retold = " ".join(" ".join(r["text"].split()[8::-1]) for r in ROWS if r["label"] == "e11")
+    rows.append(edited | {"text": retold, "date": other["date"]})
+
+    run = recluster(rows)
+
+    events = clusters_of(run)
+    assert events[late["id"]] == clusters_of(before)[OLD[2]["id"]]
+    assert events[edited["id"]] == clusters_of(before)[other["id"]]
+    ended = [row["previous"] for row in rows_of(run, "lineage") if row["relation"] == "ended"]
+    assert ended == [clusters_of(before)["e12-0"]]
+    newest = {path: each for path, each in digest(before).items() if "part-00003" in path}
+    assert newest and newest.items() <= digest(run).items()
+    assert [each.cluster for each in Model.load(run).assign(rows)] == [
+        events[r["id"]] for r in rows
+    ]
+    gone = [row["text"] for row in ROWS if row["label"] == "e12"]
+    assert not {each.cluster for each in Model.load(run).assign(gone)} & set(ended)
+
+
+def test_a_name_stays_until_its_headline_is_withdrawn(recluster):
+    rows = feed(30)
+    event = max(groups_of(before := recluster(rows)), key=lambda group: (len(group), sorted(group)))
+    members = [row for row in rows if row["id"] in event]
+    name = name_of(before, members[0])
+    (quoted,) = (row for row in members if row["title"].casefold() == name.casefold())
+    other = next(row for row in members if row is not quoted)
+    echoes = [
+        other | {"id": f"echo-{n}", "text": row["text"][40:]} for n, row in enumerate(members)
+    ]
+    assert name_of(recluster(rows + echoes), other) == name
+    assert name_of(recluster([row for row in rows + echoes if row is not quoted]), other) != name
+
+
+@pytest.mark.slow
+def test_a_rebuild_finds_what_cluster_does_and_keeps_the_ids(commonality, recluster, tmp_path):
+    recluster(ROWS[::2])
+    before, run = recluster(ROWS), recluster(ROWS, "--rebuild")
+    commonality("cluster", tmp_path / "in.jsonl", "--out", tmp_path / "run")
+    for level in ("cluster", "story"):
+        assert agreement(tmp_path / "run", run, level) >= 0.99
+        had = {pair for pair in clusters_of(before, level).items() if pair[1]}
+        assert len(had & clusters_of(run, level).items()) >= 0.9 * len(had)
+    assert not {p for p in manifest_of(before)["files"] if "model/part" in p} & set(digest(run))
+
+
+def test_a_story_outlives_the_window(recluster):
+    runs = [
+        recluster(ROWS, "--window", "12d", "--as-of", day(number)) for number in range(27, 40, 3)
+    ]
+    assert not clusters_of(runs[0]).keys() & clusters_of(runs[-1]).keys()
+    assert stories_of(runs[0])["e10-0"] == stories_of(runs[-1])["e18-0"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(2, 5))
+def test_the_tables_agree_after_any_changes(recluster, seed):
+    rng, waiting = random.Random(seed), feed(130, seed)
+    rng.shuffle(waiting)
+    rows, options = waiting[40:], ["--granularity", -1] * (seed == 4)
+    for step in range(4):
+        recluster(rows, *options)
+        target, source, copied = rng.sample(rows, 3)
+        emptied = day(rng.randrange(130))
+        rows = [row for row in rows if row is not target and row["date"] != emptied]
+        rows.append(target | {"text": source["text"], "date": rng.choice([source["date"], None])})
+        rows += [copied | {"id": f"copy-{step}"}, *waiting[step * 3 : step * 3 + 3]]
