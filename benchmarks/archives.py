@@ -15,11 +15,32 @@ from benchmarks.peers import read_articles
 
 ARCHIVES = Path(os.environ.get("COMMONALITY_ARCHIVES", ROOT / "build" / "archives")).resolve()
 ARTICLES_A_FILE = 5000
+SHIFT_DAYS = {"longer": 2600, "denser": 0}  # from one copy of the real archive to the next
+GROWTHS = (*SHIFT_DAYS, "undated")
 
 
 def archive(size):
-    grow = [sys.executable, SHARED / "tools" / "grow_archive.py", str(size)]
-    return _once(str(size), lambda folder: subprocess.run([*grow, folder], check=True))
+    return _grown(str(size), size)
+
+
+def grown(growth, size, source):
+    """The real archive and copies of it in other words: after it, on its days, or with no dates."""
+    name = f"{size}-{growth}"
+    if growth == "undated":
+        return _once(name, lambda folder: _without_dates(grown("denser", size, source), folder))
+    return _grown(name, size, "--source", source, "--shift-days", str(SHIFT_DAYS[growth]))
+
+
+def _grown(name, size, *options):
+    grow = [sys.executable, SHARED / "tools" / "grow_archive.py", *options, str(size)]
+    return _once(name, lambda folder: subprocess.run([*grow, folder], check=True))
+
+
+def _without_dates(source, folder):
+    folder.mkdir()
+    for file in source.iterdir():
+        lines = (json.dumps(row | {"date": None}) + "\n" for row in read_articles(file))
+        (folder / file.name).write_text("".join(lines))
 
 
 def labels_of(folder):

@@ -11,6 +11,8 @@ import json
 import os
 import random
 import sys
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +20,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 NEIGHBOURS = 15
+FADING_DAYS, LASTING = 7, 0.3  # of the monthly script's decay
 EMBEDDINGS = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"), "commonality-peers")
 
 
@@ -25,6 +28,16 @@ def read_articles(path):
     for file in sorted(path.iterdir()) if path.is_dir() else [path]:
         with (gzip.open if file.suffix == ".gz" else open)(file, "rt", encoding="utf-8") as lines:
             yield from map(json.loads, lines)
+
+
+def text_of(row):
+    return f"{row.get('title') or ''} {row['text']}"
+
+
+def write_assignments(out, ids, clusters):
+    (out / "assignments").mkdir(parents=True)
+    table = pa.table({"id": ids, "cluster": np.asarray(clusters, np.int64)})
+    pq.write_table(table, out / "assignments" / "part-0.parquet")
 
 
 def tf_idf(texts, args):
@@ -41,13 +54,30 @@ def k_means(texts, args):
     return KMeans(args.clusters, n_init=1, random_state=0).fit_predict(tf_idf(texts, args))
 
 
-def group_average(texts, args):
+def group_average(texts, args, decay=1):
     from scipy.cluster.hierarchy import fcluster, linkage
     from scipy.spatial.distance import squareform
 
     vectors = tf_idf(texts, args)
-    distances = squareform(1 - (vectors @ vectors.T).toarray(), checks=False).clip(0)
+    distances = squareform(1 - decay * (vectors @ vectors.T).toarray(), checks=False).clip(0)
     return fcluster(linkage(distances, "average"), 1 - args.cut, "distance")
+
+
+def monthly(args):
+    """Group average within each file, which is a month, with a decay over the days apart."""
+    with ProcessPoolExecutor() as pool:
+        months = list(pool.map(partial(_month, args), sorted(args.input.iterdir())))
+    ids = [article for month, _ in months for article in month]
+    clusters = [number << 32 | found for number, (_, found) in enumerate(months)]
+    write_assignments(args.out, ids, np.concatenate(clusters))
+
+
+def _month(args, file):
+    rows = list(read_articles(file))
+    days = np.array([row["date"][:10] for row in rows], "datetime64[D]").astype(np.float32)
+    decay = LASTING + (1 - LASTING) * np.exp(-np.abs(days[:, None] - days) / FADING_DAYS)
+    found = group_average(list(map(text_of, rows)), args, decay)
+    return [row["id"] for row in rows], found.astype(np.int64)
 
 
 def leiden(texts, args):
@@ -122,29 +152,26 @@ IN_MEMORY = {
     "leiden": leiden,
     "bertopic": bertopic,
 }
-ON_SPARK = {"mllib": mllib, "empty-job": empty_job}
+OWN_READERS = {"monthly": monthly, "mllib": mllib, "empty-job": empty_job}
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("peer", choices=IN_MEMORY | ON_SPARK)
+    parser.add_argument("peer", choices=IN_MEMORY | OWN_READERS)
     parser.add_argument("input", type=Path, nargs="?")
     parser.add_argument("out", type=Path, nargs="?")
     parser.add_argument("--clusters", type=int, default=1000)
     parser.add_argument("--cut", type=float, default=0.07, help="group average's least similarity")
     parser.add_argument("--max-df", type=float, default=1.0)
     args = parser.parse_args()
-    if args.peer in ON_SPARK:
-        ON_SPARK[args.peer](args)
+    if args.peer in OWN_READERS:
+        OWN_READERS[args.peer](args)
         return
     ids, texts = [], []
     for row in read_articles(args.input):
         ids.append(row["id"])
-        texts.append(f"{row.get('title') or ''} {row['text']}")
-    clusters = np.asarray(IN_MEMORY[args.peer](texts, args), np.int64)
-    (args.out / "assignments").mkdir(parents=True)
-    table = pa.table({"id": ids, "cluster": clusters})
-    pq.write_table(table, args.out / "assignments" / "part-0.parquet")
+        texts.append(text_of(row))
+    write_assignments(args.out, ids, IN_MEMORY[args.peer](texts, args))
 
 
 if __name__ == "__main__":

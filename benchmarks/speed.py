@@ -1,6 +1,8 @@
 """Whole-process times with default settings, from raw text to written results.
 
-python -m benchmarks.speed real                             the real archive, beside Leiden
+python -m benchmarks.speed real                             locally and on executors, and its peers
+python -m benchmarks.speed shuffle                          its bytes at 4 and at 400 partitions
+python -m benchmarks.speed longer denser undated --sizes 1000000    grown from the real archive
 python -m benchmarks.speed cluster --sizes 100000 1000000   memory, jobs, stages and F1
 python -m benchmarks.speed peers --sizes 100000             the same, beside the peers
 python -m benchmarks.speed start --sizes 1000               beside an empty Spark job
@@ -13,17 +15,27 @@ import os
 import shutil
 import sys
 import tempfile
+from functools import partial
+from importlib.metadata import version
 from pathlib import Path
 from statistics import median
 
 import pyarrow.parquet as pq
 
-from benchmarks.archives import SKEWS, archive, labels_of, skewed
+from benchmarks.archives import GROWTHS, SKEWS, archive, grown, labels_of, skewed
 from benchmarks.fitting.labels import REAL_ARCHIVE
 from benchmarks.measure import ROOT, commonality, manifest_of, measure, print_row, scores_of
+from benchmarks.partitioned import shuffled
 
 MLLIB_FACTOR = 10  # MLlib is stopped once it has taken this many times as long
-START_REPEATS = 3
+START_REPEATS = 5
+EXECUTORS = "local-cluster[2,1,2048]"
+TABLES = {
+    "assignments": ["id"],
+    "memberships": ["id", "rank"],
+    "clusters": ["cluster"],
+    "stories": ["story"],
+}
 RUN_COLUMNS = (
     *("", "Seconds", "All processes, GB", "Python driver, GB", "F1", "Clusters"),
     *("Jobs", "Shuffled, MB", "Driver alone", "Seconds a stage"),
@@ -60,10 +72,34 @@ def peers(size, scratch):
 
 def real(_, scratch):
     print_row(*RUN_COLUMNS, header=True)
-    _cluster_row("commonality", REAL_ARCHIVE, scratch / "run")
-    out = scratch / "leiden"
-    measured = _peer("leiden", REAL_ARCHIVE, out, "--max-df", 0.1)
-    print_row("leiden", *_costs(measured), _f1(out, REAL_ARCHIVE), *[""] * 5)
+    runs = {"local[*]": scratch / "local", EXECUTORS: scratch / "executors"}
+    seconds = {
+        master: _cluster_row(f"commonality, {master}", REAL_ARCHIVE, run, master).seconds
+        for master, run in runs.items()
+    }
+    for peer, options in (("leiden", ["--max-df", 0.1]), ("monthly", ["--cut", 0.28])):
+        measured = _peer(peer, REAL_ARCHIVE, scratch / peer, *options)
+        ratios = " and ".join(f"{measured.seconds / own:.2f}x" for own in seconds.values())
+        score = _f1(scratch / peer, REAL_ARCHIVE)
+        print_row(f"{peer} ({ratios})", *_costs(measured), score, *[""] * 5)
+    _require_equal(*runs.values())
+
+
+def shuffle(_, scratch):
+    print_row("Partitions", "Shuffled bytes an article", "By shuffle, in order", header=True)
+    totals, runs = [], [scratch / "4", scratch / "400"]
+    for run in runs:
+        partitions, sizes = shuffled(REAL_ARCHIVE, run, int(run.name))
+        sizes = [size / manifest_of(run)["counts"]["accepted"] for size in sizes]
+        totals.append(sum(sizes))
+        print_row(partitions, f"{totals[-1]:,.0f}", ", ".join(f"{size:.0f}" for size in sizes))
+    print(f"\nThe ratio is {totals[1] / totals[0]:.2f}.")
+    _require_equal(*runs)
+
+
+def growth(kind, size, scratch):
+    print_row(*RUN_COLUMNS, header=True)
+    _cluster_row(f"{kind}, {size:,}", grown(kind, size, REAL_ARCHIVE), scratch / "run")
 
 
 def start(size, scratch):
@@ -115,8 +151,20 @@ def commands(size, scratch):
         print_row(name, *_costs(measure(sys.executable, "-c", API_PREAMBLE + call, source, run)))
 
 
-def _cluster_row(name, source, run):
-    measured = commonality("cluster", source, "--out", run)
+def _require_equal(one, other):
+    for name, keys in TABLES.items():
+        order = [(key, "ascending") for key in keys]
+        if pq.read_table(one / name).sort_by(order) != pq.read_table(other / name).sort_by(order):
+            sys.exit(f"The two runs' {name} differ.")
+    print(f"\nThe two runs have equal {', '.join(TABLES)}.")
+
+
+def _cluster_row(name, source, run, master="local[*]"):
+    # pip's Spark has no build folders, from which its executors' launcher would tell this.
+    scala = {"SPARK_SCALA_VERSION": "2.12" if version("pyspark") < "4" else "2.13"}
+    measured = commonality(
+        "cluster", source, "--out", run, "--master", master, env=scala | os.environ
+    )
     manifest = manifest_of(run)
     spark = manifest["spark"]
     print_row(
@@ -151,7 +199,8 @@ def _fresh_install(folder):
     return os.environ | {"PYTHONPATH": str(folder), "NUMBA_CACHE_DIR": str(folder / "cache")}
 
 
-PARTS = {part.__name__: part for part in (real, cluster, peers, start, skew, commands)}
+PARTS = {part.__name__: part for part in (real, shuffle, cluster, peers, start, skew, commands)}
+PARTS |= {kind: partial(growth, kind) for kind in GROWTHS}
 
 
 def main():
