@@ -1,13 +1,14 @@
 """What changed since the last run, and ids that a run does not have."""
 
 import shutil
+from datetime import date
 
 import pyarrow as pa
 import pytest
 
 from tests.report.browsing import names, texts
 from tests.report.invented import article, invented_run
-from tests.sample import FORMAT_1, rows_of
+from tests.sample import FORMAT_1, manifest_of, rows_of
 
 pytestmark = pytest.mark.slow
 
@@ -86,6 +87,8 @@ def test_a_store_has_changes_from_its_second_run(opened, run_of):
     assert opened(runs / "1" / "report.html").is_hidden("#changes")
 
     page = opened(runs / "2" / "report.html", "#?change=new")
+    made = date.fromisoformat(manifest_of(runs / "1")["created"][:10])
+    assert f"of {made.day} {made:%b}" in page.text_content("#since")
     for tab, key, lineage, table in (
         ("event", "cluster", "lineage", "clusters"),
         ("story", "story", "story_lineage", "stories"),
