@@ -6,7 +6,8 @@ import pyarrow.compute as pc
 
 from commonality_spark.lineage.schemas import CONTINUED
 from commonality_spark.report.budget import descending, first_within
-from commonality_spark.report.levels import Level
+from commonality_spark.report.levels import batches_of
+from commonality_spark.store.levels import Level
 from commonality_spark.store.reading import Run
 
 MOST_CHANGED = 10_000  # groups that are listed ahead of larger ones
@@ -26,7 +27,7 @@ def most_changed(run: Run, level: Level) -> pa.ChunkedArray:
         batch.filter(
             pc.or_(pc.not_equal(batch["relation"], CONTINUED), pc.greater(batch["added"], 0))
         ).drop_null()
-        for batch in level.batches(run, level.lineage, ["relation", "added"])
+        for batch in batches_of(run, level, level.lineage, ["relation", "added"])
     )
     changed = first_within(batches, MOST_CHANGED, descending("added"), lambda t: np.ones(len(t)))
     return changed["id"]
@@ -38,7 +39,7 @@ def lineage(run: Run, level: Level, listed: pa.Table) -> pa.Table:
     ids, order = listed["id"].combine_chunks(), descending("added", "shared", "previous")
     batches = (
         batch.filter(pc.is_in(batch["id"], ids))
-        for batch in level.batches(run, level.lineage, columns)
+        for batch in batches_of(run, level, level.lineage, columns)
     )
     table = first_within(batches, LINEAGE_BYTES, order)
     return table.take(order(table))
@@ -46,10 +47,10 @@ def lineage(run: Run, level: Level, listed: pa.Table) -> pa.Table:
 
 def former(run: Run, level: Level) -> pa.Table:
     """The groups that only earlier runs had, the latest first: an old link may name one."""
-    order = descending("last_run", "size")
+    columns, order = ["name", "size", "last_run", "merged_into"], descending("last_run", "size")
     batches = (
         batch.filter(pc.less(batch["last_run"], run.manifest["run"]))
-        for batch in level.batches(run, level.history, ["name", "size", "last_run", "merged_into"])
+        for batch in batches_of(run, level, level.history, columns)
     )
     table = first_within(batches, FORMER_BYTES, order)
     return table.take(order(table))

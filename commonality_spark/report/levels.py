@@ -1,14 +1,13 @@
 """The page's tables of events and of stories. Both levels are read by the same code."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from commonality_spark.report.budget import descending, first_within, text_bytes
-from commonality_spark.store.layout import STORY_HISTORY, STORY_LINEAGE
+from commonality_spark.store.levels import EVENTS, Level
 from commonality_spark.store.reading import Run
 
 # For each level. Names are cheap, so many more are listed than are described.
@@ -18,31 +17,17 @@ _DAY_BYTES = 4  # of a group's count for one day, once compressed
 _QUOTED_IN_FULL = 5  # articles; a smaller group has only its first key sentence
 
 
-@dataclass(frozen=True)
-class Level:
-    """Where a run keeps its events, or its stories."""
-
-    name: str
-    key: str
-    table: str
-    lineage: str
-    history: str
-
-    def batches(self, run: Run, table: str, columns: Sequence[str]) -> Iterator[pa.Table]:
-        """With the level's key first, as `id`."""
-        for batch in run.batches(table, [self.key, *columns]):
-            yield batch.rename_columns(["id", *columns])
-
-
-EVENTS = Level("event", "cluster", table="clusters", lineage="lineage", history="events")
-STORIES = Level("story", "story", table="stories", lineage=STORY_LINEAGE, history=STORY_HISTORY)
+def batches_of(run: Run, level: Level, table: str, columns: Sequence[str]) -> Iterator[pa.Table]:
+    """With the level's key first, as `id`."""
+    for batch in run.batches(table, [level.key, *columns]):
+        yield batch.rename_columns(["id", *columns])
 
 
 def listing(run: Run, level: Level, wanted: pa.ChunkedArray) -> pa.Table:
     """The groups that fit, largest first. The `wanted` ids are the last to be left out."""
     columns = ["name", "size", "distinct_articles", "sources", "first_date", "last_date"]
     columns.append("parent" if level is EVENTS else "events")
-    batches = (_listed(batch, wanted) for batch in level.batches(run, level.table, columns))
+    batches = (_listed(batch, wanted) for batch in batches_of(run, level, level.table, columns))
     # Each listed event needs its story, which spans more days.
     budget = LISTING_BYTES if level is EVENTS else 3 * LISTING_BYTES // 2
     table = first_within(batches, budget, descending("wanted", "size"), _listing_bytes)
@@ -53,7 +38,7 @@ def descriptions(run: Run, level: Level, listed: pa.Table) -> pa.Table:
     """Row for row with `listed`, and null where there is no room. A list's items are lines."""
     columns = ["size", "commonality", "terms", "key_sentences", "related"]
     ids = listed["id"].combine_chunks()
-    batches = (_described(batch) for batch in level.batches(run, level.table, columns))
+    batches = (_described(batch) for batch in batches_of(run, level, level.table, columns))
     batches = (batch.filter(pc.is_in(batch["id"], ids)) for batch in batches)
     table = first_within(batches, DESCRIPTION_BYTES, descending("size"))
     return table.drop_columns(["id", "size"]).take(pc.index_in(ids, table["id"].combine_chunks()))

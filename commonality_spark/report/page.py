@@ -15,10 +15,11 @@ import pyarrow.compute as pc
 from commonality_spark.engine.files import is_local, local_path
 from commonality_spark.report import changes
 from commonality_spark.report.articles import read_articles
-from commonality_spark.report.levels import EVENTS, STORIES, descriptions, listing
+from commonality_spark.report.levels import descriptions, listing
 from commonality_spark.report.packing import packed
 from commonality_spark.store.folder import Folder, without_password
 from commonality_spark.store.layout import REPORT
+from commonality_spark.store.levels import EVENTS, STORIES
 from commonality_spark.store.reading import Run
 from commonality_spark.store.stories import has_stories
 
@@ -63,11 +64,12 @@ def page_tables(run: Run) -> dict[str, pa.Table]:
     articles = read_articles(run, events, stories)
     tables = {"articles": articles.held, "counts": articles.counts}
     for level, groups in listed.items():
-        tables[level.name] = groups.drop_columns(["first_date", "last_date", "wanted"])
-        tables[f"{level.name}_descriptions"] = descriptions(run, level, groups)
+        name = "event" if level is EVENTS else "story"
+        tables[name] = groups.drop_columns(["first_date", "last_date", "wanted"])
+        tables[f"{name}_descriptions"] = descriptions(run, level, groups)
         if changes.has_changes(run, level):
-            tables[f"{level.name}_lineage"] = changes.lineage(run, level, groups)
-            tables[f"{level.name}_former"] = changes.former(run, level)
+            tables[f"{name}_lineage"] = changes.lineage(run, level, groups)
+            tables[f"{name}_former"] = changes.former(run, level)
     return tables
 
 
