@@ -10,19 +10,18 @@ import pyarrow as pa
 
 from benchmarks.corpora import article_table, read_rows
 from benchmarks.inline import InlineEngine
-from commonality_spark.engine.session import open_engine
 from commonality_spark.evaluation.labels import score_labels
 from commonality_spark.ingest.reading import read_table
 from commonality_spark.pipeline.cluster import cluster_archive
 from commonality_spark.pipeline.rules import learn
 from commonality_spark.rules.applying import predict
-from commonality_spark.rules.export import to_sql
+from commonality_spark.rules.sql import to_sql
 from commonality_spark.settings.load import Settings, load_settings
 from commonality_spark.store.reading import open_run
 
 SEEDS = (0, 1, 2)
 CORPORA = ("bbc", "reuters21578", "fnc1_stories", "newsgroups20", "livedoor")
-FROM_RUN, SQL = "from-run", "sql"
+FROM_RUN = "from-run"
 
 
 def split_rows(name):
@@ -72,7 +71,7 @@ def measure(name, learner="auto", seeds=SEEDS):
 
 
 def measure_from_run(name="fnc1_stories", seeds=SEEDS):
-    """Cluster everything, learn from two thirds, and search the other third for each cluster."""
+    """Cluster everything, learn from two thirds, and search the other third for each event."""
     engine, (train, test) = InlineEngine(), split_rows(name)
     with tempfile.TemporaryDirectory() as folder:
         cluster_archive(engine, archive_of(engine, train + test), Settings(), f"{folder}/run")
@@ -80,7 +79,8 @@ def measure_from_run(name="fnc1_stories", seeds=SEEDS):
         placed = run.table("assignments").to_pydict()
         archive = archive_of(engine, train)
         rulesets = [
-            learn(engine, archive, load_settings(None, {"rules.seed": s}), run) for s in seeds
+            learn(engine, archive, load_settings(None, {"rules.seed": s, "level": "event"}), run)
+            for s in seeds
         ]
     cluster_of = dict(zip(placed["id"], map(str, placed["cluster"]), strict=True))
     members = {(row["id"], cluster_of[row["id"]]) for row in test}
@@ -95,19 +95,6 @@ def measure_from_run(name="fnc1_stories", seeds=SEEDS):
         "clusters": len(rulesets[0].classes),
         "conditions": mean(ruleset.conditions for ruleset in rulesets),
     }
-
-
-def measure_sql(name):
-    """The share of articles that the exported query, run in Spark, labels unlike `apply`."""
-    inline, parts = InlineEngine(), dict(zip(("training", "test"), split_rows(name), strict=True))
-    ruleset = learn(inline, archive_of(inline, parts["training"]), Settings())
-    shares = {}
-    with open_engine(progress=False) as engine:
-        for part, rows in parts.items():
-            found = rows_in_spark(engine.spark, ruleset, rows)
-            expected = predict(article_table(rows), ruleset)["label"].to_pylist()
-            shares[part] = mean(row["label"] != e for row, e in zip(found, expected, strict=True))
-    return shares
 
 
 def rows_in_spark(spark, ruleset, rows):
@@ -129,9 +116,6 @@ def main(names):
         if name == FROM_RUN:
             _print("fnc1_stories from a run", measure_from_run())
             continue
-        if name == SQL:
-            _print("bbc, SQL differs on", measure_sql("bbc"))
-            continue
         hierarchical = name == "newsgroups20"
         for learner in ["auto", "flat"] + ["published", "repeated"] * hierarchical:
             figures, ruleset = measure(name, learner)
@@ -141,4 +125,4 @@ def main(names):
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or [*CORPORA, FROM_RUN, SQL])
+    main(sys.argv[1:] or [*CORPORA, FROM_RUN])

@@ -17,8 +17,8 @@ from benchmarks.corpora import article_table, index_table
 from benchmarks.inline import InlineEngine
 from benchmarks.rules import split_rows
 from commonality_spark.rules.auto import learn_auto
+from commonality_spark.rules.columns import presence
 from commonality_spark.rules.examples import Examples
-from commonality_spark.rules.features import presence
 from commonality_spark.rules.published import learn_flat
 from commonality_spark.settings.rules import RuleSettings
 

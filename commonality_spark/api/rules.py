@@ -11,8 +11,9 @@ from commonality_spark.engine.files import LocalFiles, local_path
 from commonality_spark.model.texts import Text, article_batches
 from commonality_spark.pipeline import rules
 from commonality_spark.rules.applying import predict
-from commonality_spark.rules.export import to_lucene, to_sql
+from commonality_spark.rules.lucene import to_lucene
 from commonality_spark.rules.ruleset import RuleSet
+from commonality_spark.rules.sql import to_sql
 from commonality_spark.rules.storage import to_json
 from commonality_spark.rules.tree import to_tree
 from commonality_spark.store.own_files import RULE_FILE, check_replaceable
@@ -39,7 +40,7 @@ class Rules:
         config: str | os.PathLike[str] | None = None,
         **settings: Any,
     ) -> "Rules":
-        """For the data's `label` column, or for the clusters that a run found in this data."""
+        """For the data's `label` column, or searches for the stories that a run found in it."""
         checked = rule_settings(data, config, settings)
         run = None if from_run is None else open_run(from_run)
         with opened(data, checked.input, spark) as source:

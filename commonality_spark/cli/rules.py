@@ -2,10 +2,12 @@
 
 import argparse
 import re
+from dataclasses import replace
 from typing import Any
 
 from commonality_spark.cli import options
 from commonality_spark.errors import InputError
+from commonality_spark.settings.load import Settings
 from commonality_spark.text.display import counted
 
 _C1_CONTROL = re.compile(r"[\x7f-\x9f]")
@@ -19,11 +21,14 @@ def add_parser(subparsers: Any) -> None:
     rules = add(subparsers, "rules", "learn keyword rules that people can read, and apply them")
     actions = rules.add_subparsers(title="actions", metavar="ACTION", required=True)
 
-    parser = add(actions, "learn", "learn rules from a label column, or from a run's clusters")
+    parser = add(actions, "learn", "learn rules from a label column, or searches from a run")
     options.add_output(parser, "RULES")
-    parser.add_argument("--from-run", metavar="RUN", help="learn this run's clusters, not labels")
-    parser.add_argument("--clusters", metavar="ID,...", help="with --from-run: only these")
-    flags = ["min_cluster_size", "learner", "negation", "max_conditions", "threshold", "seed"]
+    parser.add_argument("--from-run", metavar="RUN", help="learn this run's stories, not labels")
+    named = parser.add_mutually_exclusive_group()
+    named.add_argument("--stories", metavar="ID,...", help="with --from-run: only these stories")
+    named.add_argument("--clusters", metavar="ID,...", help="with --from-run: only these events")
+    options.add_setting_flags(parser, "rules", ["level", "min_cluster_size"])
+    flags = ["learner", "negation", "max_conditions", "threshold", "seed"]
     options.add_setting_flags(parser, "rules", flags)
     options.add_inputs(parser)
     options.add_job_options(parser)
@@ -47,7 +52,7 @@ def learn(args: argparse.Namespace) -> dict[str, Any]:
     from commonality_spark.cli.summary import print_closing, print_input, summary_of
     from commonality_spark.store.reading import open_run
 
-    settings, clusters = options.settings_from(args), _cluster_ids(args)
+    settings, clusters = _named(args, options.settings_from(args))
     run = None if args.from_run is None else open_run(args.from_run, files_of(args, args.from_run))
     with spark_job(args, "rules") as engine:
         from commonality_spark.ingest.reading import read_archive
@@ -61,10 +66,13 @@ def learn(args: argparse.Namespace) -> dict[str, Any]:
         manifest = rules.write_rules(engine, archive, ruleset, settings, args.out, args.overwrite)
     print(to_tree(ruleset))
     print_input(manifest, args.out)
-    print(
-        f"Learnt {counted(len(ruleset.rules), 'rule')} with "
-        f"{counted(ruleset.conditions, 'condition')} and {counted(len(ruleset.parents), 'parent')}."
+    learnt = (
+        f"{counted(len(ruleset.rules), 'rule')} with {counted(ruleset.conditions, 'condition')}"
     )
+    if run:
+        print(f"Learnt {learnt}, for {len(ruleset.held_out):,} of the {len(clusters):,} chosen.")
+    else:
+        print(f"Learnt {learnt} and {counted(len(ruleset.parents), 'parent')}.")
     print_closing(args, args.out)
     return summary_of(manifest, args.out)
 
@@ -90,7 +98,8 @@ def apply(args: argparse.Namespace) -> dict[str, Any]:
 
 def show(args: argparse.Namespace) -> None:
     from commonality_spark.pipeline.rules import load_rules
-    from commonality_spark.rules.export import to_lucene, to_sql
+    from commonality_spark.rules.lucene import to_lucene
+    from commonality_spark.rules.sql import to_sql
     from commonality_spark.rules.tree import to_tree
 
     write = {"tree": to_tree, "sql": to_sql, "lucene": to_lucene}[args.format]
@@ -99,12 +108,18 @@ def show(args: argparse.Namespace) -> None:
     print(text, end="")
 
 
-def _cluster_ids(args: argparse.Namespace) -> list[int]:
-    if args.clusters is None:
-        return []
+def _named(args: argparse.Namespace, settings: Settings) -> tuple[Settings, list[int]]:
+    """The ids of --stories or --clusters, and the settings at their level."""
+    if args.stories is not None:
+        flag, ids, level = "--stories", args.stories, "story"
+    elif args.clusters is not None:
+        flag, ids, level = "--clusters", args.clusters, "event"
+    else:
+        return settings, []
     if args.from_run is None:
-        raise InputError("--clusters chooses among a run's clusters. Add --from-run RUN.")
+        raise InputError(f"{flag} chooses from a run. Add --from-run RUN.")
     try:
-        return [int(cluster) for cluster in args.clusters.split(",")]
+        numbers = [int(each) for each in ids.split(",")]
     except ValueError:
-        raise InputError(f"--clusters takes ids such as 3,17; got {args.clusters!r}.") from None
+        raise InputError(f"{flag} takes ids such as 3,17; got {ids!r}.") from None
+    return replace(settings, rules=replace(settings.rules, level=level)), numbers

@@ -31,7 +31,9 @@ class Evaluation:
 def check_level(result: Run, level: str) -> None:
     if level not in LEVELS:
         raise InputError(f"level must be one of {', '.join(LEVELS)}; got {level!r}.")
-    if level == "story" and "answers" in result.manifest:
+    if "answers" in result.manifest and level != result.manifest.get("level", "event"):
+        if level == "event":
+            raise InputError(f"{result.uri} was made by rules for stories. Add --level story.")
         raise InputError(
             f"{result.uri} was made by rules, which give no stories. Leave out --level."
         )

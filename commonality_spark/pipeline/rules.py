@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import pyarrow as pa
@@ -15,16 +16,19 @@ from commonality_spark.ingest.archive import Archive, article_schema
 from commonality_spark.pipeline.facts import input_facts, job_facts
 from commonality_spark.pipeline.finishing import write_rejects
 from commonality_spark.rules.applying import predict
-from commonality_spark.rules.export import to_lucene, to_sql
 from commonality_spark.rules.labels import cluster_targets, label_targets
 from commonality_spark.rules.learning import learn_rules
+from commonality_spark.rules.lucene import to_lucene
 from commonality_spark.rules.ruleset import RuleSet
+from commonality_spark.rules.searches import learn_searches
+from commonality_spark.rules.sql import to_sql
 from commonality_spark.rules.storage import from_json, to_json
 from commonality_spark.rules.tree import to_tree
 from commonality_spark.settings.analysis import AnalysisSettings
 from commonality_spark.settings.load import Settings
 from commonality_spark.store.folder import whole_folder
 from commonality_spark.store.reading import Run
+from commonality_spark.store.stories import read_stories, story_column
 
 RULES_FILE = "rules.json"
 _LARGE_CLUSTER, _SMALL_CLUSTER = 10, 3  # articles; a small archive has only small events
@@ -38,37 +42,52 @@ def learn(
     run: Run | None = None,
     clusters: Sequence[int] = (),
 ) -> RuleSet:
-    """Rules for the input's labels, or for a run's `clusters`, by default its larger ones."""
+    """Rules for the input's labels, or searches for a run's stories or events.
+
+    `clusters` are ids at the level that the settings name; by default, the larger ones.
+    """
     analysis = settings.analysis
     if run is None:
         targets = label_targets(archive, with_parents=settings.rules.learner == "repeated")
     else:
         names = chosen_clusters(run, clusters, settings)
-        targets = cluster_targets(archive.ids, run.table("assignments", ["id", "cluster"]), names)
+        column = story_column(run) if settings.rules.level == "story" else "cluster"
+        assignments = run.table("assignments", ["id", "duplicate_of", column])
+        targets = cluster_targets(archive.ids, assignments, column, names)
         if analysis.language == "auto":
             analysis = AnalysisSettings(**run.manifest["settings"]["analysis"])
-    analyser = choose_analyser(engine, archive.articles, analysis)
-    return learn_rules(engine, archive, targets, analyser, settings.rules)
+    analyser = replace(choose_analyser(engine, archive.articles, analysis), nouns_only=True)
+    if run is None:
+        return learn_rules(engine, archive, targets, analyser, settings.rules)
+    return learn_searches(
+        engine, archive, targets, analyser, settings.rules, keep_poor=bool(clusters)
+    )
 
 
 def chosen_clusters(run: Run, clusters: Sequence[int], settings: Settings) -> dict[int, str]:
-    """Their names by id."""
+    """Their names by id, the largest first."""
+    level = settings.rules.level
     if settings.rules.learner != "auto":
-        raise InputError("A run's clusters are each learnt alone. Leave --learner out.")
-    rows = run.table("clusters", ["cluster", "name", "size"]).to_pylist()
-    names = {row["cluster"]: row["name"] for row in rows}
-    for cluster in clusters:
-        if cluster not in names:
-            raise InputError(f"{run.uri} has no cluster {cluster}. `commonality show` lists them.")
+        raise InputError(f"Each {level} of a run is learnt alone. Leave --learner out.")
+    if level == "story":
+        table = read_stories(run, ["story", "name", "size"])
+        flag, listing = "--stories", "commonality show --stories"
+    else:
+        table = run.table("clusters", ["cluster", "name", "size"])
+        flag, listing = "--clusters", "commonality show"
+    table = table.rename_columns(["id", "name", "size"])
+    rows = table.sort_by([("size", "descending"), ("id", "ascending")]).to_pylist()
+    if unknown := set(clusters) - {row["id"] for row in rows}:
+        raise InputError(f"{run.uri} has no {level} {min(unknown)}. `{listing}` lists them.")
     has_large = any(row["size"] >= _LARGE_CLUSTER for row in rows)
     least = settings.rules.min_cluster_size or (_LARGE_CLUSTER if has_large else _SMALL_CLUSTER)
-    chosen = clusters or [row["cluster"] for row in rows if row["size"] >= least]
+    chosen = set(clusters) or {row["id"] for row in rows if row["size"] >= least}
     if not chosen:
         raise InputError(
-            f"{run.uri} has no cluster of {least} articles or more. "
-            "Lower --min-cluster-size, or name some with --clusters."
+            f"{run.uri} has no {level} of {least} articles or more. "
+            f"Lower --min-cluster-size, or name some with {flag}."
         )
-    return {cluster: names[cluster] for cluster in sorted(chosen)}
+    return {row["id"]: row["name"] for row in rows if row["id"] in chosen}
 
 
 def rule_files(ruleset: RuleSet) -> dict[str, bytes]:
@@ -128,6 +147,7 @@ def apply_rules(
             kinds = pa.chunked_array(tables.map(_kinds).collect()).value_counts().to_pylist()
             write_rejects(archive, folder)
         folder.manifest |= input_facts(archive) | job_facts(engine, settings, ruleset.analyser)
+        folder.manifest["level"] = ruleset.level
         folder.manifest["answers"] = dict(sorted((k["values"], k["counts"]) for k in kinds))
     return folder.manifest
 

@@ -4,10 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
+from commonality_spark.rules.columns import anywhere, in_title, word_columns
 from commonality_spark.rules.examples import Examples
-from commonality_spark.rules.features import presence
 from commonality_spark.rules.ruleset import RuleSet
 from commonality_spark.text.analyser import AnalysedText
 
@@ -21,16 +20,9 @@ class Firing:
     decided: list[np.ndarray]  # by rule: the articles for which it counts
 
 
-def terms_in(ruleset: RuleSet) -> list[str]:
-    return sorted({word.term for word in ruleset.words.values()})
-
-
 def fire(text: AnalysedText, ruleset: RuleSet) -> Firing:
-    terms = terms_in(ruleset)
-    numbers = pc.index_in(text.terms, pa.array(terms, pa.string())).fill_null(-1).to_numpy()
-    articles = Examples.of(presence(text.words.renumber(numbers[text.word_term]), len(terms)))
-    number_of = {term: number for number, term in enumerate(terms)}
-    column = {name: number_of[word.term] for name, word in ruleset.words.items()}
+    articles = Examples.of(word_columns(text, list(ruleset.words.values())))
+    number = {name: number for number, name in enumerate(ruleset.words)}
 
     answer, chooser = np.full((2, len(text.words)), NO_RULE)
     decided = []
@@ -38,7 +30,11 @@ def fire(text: AnalysedText, ruleset: RuleSet) -> Firing:
     waiting: dict[str, int] = {}  # by class: articles given to a parent of it
     unlabelled = articles.everything
     for place, rule in enumerate(ruleset.rules):
-        conditions = [column[word] for word in rule.present] + [~column[w] for w in rule.absent]
+        conditions = [
+            *(in_title(number[word]) for word in rule.in_title),
+            *(anywhere(number[word]) for word in rule.present),
+            *(~anywhere(number[word]) for word in rule.absent),
+        ]
         matched = articles.matching(conditions, articles.everything)
         answered = matched & unanswered
         unanswered &= ~matched
@@ -67,7 +63,7 @@ def predict(articles: pa.Table, ruleset: RuleSet) -> pa.Table:
         "label": pa.array([rule.label for rule in rules], texts).take(chooser),
         "kind": pa.array([rule.kind for rule in rules], texts).take(answer).fill_null("none"),
         "rule": pa.array([rule.id for rule in rules], texts).take(answer),
-        "score": pa.array([rule.precision for rule in rules], pa.float64()).take(answer),
+        "score": pa.array(list(map(ruleset.score_of, rules)), pa.float64()).take(answer),
         "parent": pa.array([rule.parent for rule in rules], texts).take(answer),
     }
     if not ruleset.clusters:
@@ -77,5 +73,5 @@ def predict(articles: pa.Table, ruleset: RuleSet) -> pa.Table:
     for rule, matched in zip(rules, firing.decided, strict=True):
         for article in matched.tolist():
             labels[article][rule.label] = None
-    columns["cluster"] = columns["label"].cast(pa.int64())
+    columns["story" if ruleset.level == "story" else "cluster"] = columns["label"].cast(pa.int64())
     return pa.table(columns | {"labels": pa.array(map(list, labels), lists)})

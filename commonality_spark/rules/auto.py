@@ -15,7 +15,7 @@ _PRIOR_ARTICLES = 10
 
 
 def learn_auto(examples: Examples, labels: np.ndarray, settings: RuleSettings) -> list[Decision]:
-    rules = learn_each(examples, labels, settings)
+    rules = _learn_each(examples, labels, settings)
     rules += _single_words(examples, labels, uncovered(examples, rules), _ABOVE_PARENTS)
     left = uncovered(examples, rules)
     rules += parent_rules(examples, labels, left, settings)
@@ -25,10 +25,10 @@ def learn_auto(examples: Examples, labels: np.ndarray, settings: RuleSettings) -
     return [*rules, Decision((), int(np.argmax(rest + _PRIOR_ARTICLES * shares)))]
 
 
-def learn_each(examples: Examples, labels: np.ndarray, settings: RuleSettings) -> list[Decision]:
-    """Each class against all other articles, most precise rule first. Negative is no class."""
+def _learn_each(examples: Examples, labels: np.ndarray, settings: RuleSettings) -> list[Decision]:
+    """Each class against all other articles, most precise rule first."""
     precisions: dict[Decision, float] = {}
-    for label in np.unique(labels[labels >= 0]).tolist():
+    for label in np.unique(labels).tolist():
         members = article_set(labels == label)
         share = members.bit_count() / len(labels)
         for rule in Ripper(examples, examples.everything, members, share, settings).learn():

@@ -46,6 +46,12 @@ class Examples:
             found |= self.matching(rule, articles)
         return found
 
+    def holders_between(self, condition: int, start: int, stop: int) -> int:
+        """Of the articles from `start` to `stop`, numbered from `start`. Later bits may be set."""
+        packed = self.columns[max(condition, ~condition), start // 64 : (stop + 63) // 64]
+        holders = _as_set(packed) >> start % 64
+        return holders if condition >= 0 else ~holders
+
     def third(self, articles: int, seed: int) -> int:
         """A random third of the articles, rounded down."""
         return _as_set(kernels.third(self._packed(articles), np.uint64(seed)))

@@ -9,16 +9,16 @@ from scipy import sparse
 from commonality_spark.clustering.auto.boilerplate import find_boilerplate
 from commonality_spark.core import ragged
 from commonality_spark.core.preparation import Preparation
-from commonality_spark.core.sentences import Sentences
 from commonality_spark.engine.engine import Engine
 from commonality_spark.errors import InputError
 from commonality_spark.indexing.index import Index, IndexedBlock
 from commonality_spark.indexing.language import scrambled
+from commonality_spark.rules.columns import presence
 from commonality_spark.rules.examples import Examples, class_counts
 from commonality_spark.settings.rules import RuleSettings
 
 UNLABELLED, OTHER = -2, -1  # not learnt from; an example of no class
-_SAFE_IN_SAMPLE = 50  # articles a class, so that sampling loses no small class
+SAFE_IN_SAMPLE = 50  # articles a class, so that sampling loses no small class
 _LEAST_OWN = 0.75  # of a word's articles, which must hold it outside boilerplate
 
 
@@ -38,7 +38,7 @@ def training_of(
     parts = index.blocks.map(_rows, engine.share(sampled), engine.share(numbers)).collect()
     order = np.argsort(np.concatenate([articles for articles, _ in parts]))
     rows = sparse.csr_array(sparse.vstack([part for _, part in parts], format="csr"))[order]
-    terms = _telling_terms(rows, labels[sampled], settings.max_words)
+    terms = telling_terms(rows, labels[sampled], settings.max_words)
     if not len(terms):
         raise InputError(
             "No word is in two articles of one class, so there is nothing to make rules of. "
@@ -46,16 +46,6 @@ def training_of(
         )
     terms = terms[pc.sort_indices(index.vocabulary.terms.take(terms)).to_numpy()]
     return Training(Examples.of(rows[:, terms]), labels[sampled], terms)
-
-
-def presence(sentences: Sentences, word_count: int) -> sparse.csr_array:
-    """Articles by words, 1 where the article holds the word."""
-    ones = np.ones(len(sentences.terms), np.int32)
-    layout = (ones, sentences.terms.copy(), sentences.article_term_starts.astype(np.int32))
-    rows = sparse.csr_array(layout, (len(sentences), word_count))
-    rows.sum_duplicates()
-    rows.data[:] = 1
-    return rows
 
 
 def _usable(engine: Engine, index: Index) -> np.ndarray:
@@ -76,7 +66,7 @@ def _sample(labels: np.ndarray, most: int) -> np.ndarray:
     keys = scrambled(articles)
     by_class = np.lexsort((keys, labels[articles]))
     articles, keys = articles[by_class], keys[by_class]
-    rank = np.minimum(ragged.ranks(labels[articles]), _SAFE_IN_SAMPLE)
+    rank = np.minimum(ragged.ranks(labels[articles]), SAFE_IN_SAMPLE)
     sampled = np.zeros(len(labels), bool)
     sampled[articles[np.lexsort((keys, rank))[:most]]] = True
     return sampled
@@ -89,7 +79,7 @@ def _rows(
     return block.numbers[rows], presence(block.sentences.take(rows).renumber(numbers), len(numbers))
 
 
-def _telling_terms(rows: sparse.csr_array, labels: np.ndarray, most: int) -> np.ndarray:
+def telling_terms(rows: sparse.csr_array, labels: np.ndarray, most: int) -> np.ndarray:
     """Every class's best word, then every class's second, and so on, by recall × precision."""
     cells = class_counts(rows, labels, labels.max() + 1).tocoo()
     enough = cells.data >= 2

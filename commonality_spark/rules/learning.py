@@ -1,4 +1,4 @@
-"""From an archive and its targets to a rule set."""
+"""From an archive and its labels to a rule set."""
 
 from dataclasses import dataclass, replace
 
@@ -9,14 +9,14 @@ from commonality_spark.core.vocabulary import Vocabulary
 from commonality_spark.engine.engine import Engine
 from commonality_spark.indexing.index import build_index
 from commonality_spark.ingest.archive import Archive
-from commonality_spark.rules.applying import fire, terms_in
-from commonality_spark.rules.auto import learn_auto, learn_each
+from commonality_spark.rules.applying import fire
+from commonality_spark.rules.auto import learn_auto
 from commonality_spark.rules.decision_list import Decision
 from commonality_spark.rules.features import UNLABELLED, Training, training_of
-from commonality_spark.rules.labels import Targets
+from commonality_spark.rules.labels import Targets, learning_notes
 from commonality_spark.rules.published import learn_flat, learn_published, learn_repeated
 from commonality_spark.rules.ruleset import Rule, RuleSet, Word
-from commonality_spark.rules.words import folded_forms, written_forms
+from commonality_spark.rules.words import folded_forms, needs_capitals, written_forms
 from commonality_spark.settings.rules import RuleSettings
 from commonality_spark.text.analyser import Analyser
 
@@ -32,7 +32,6 @@ class _Tally:
 def learn_rules(
     engine: Engine, archive: Archive, targets: Targets, analyser: Analyser, settings: RuleSettings
 ) -> RuleSet:
-    analyser = replace(analyser, nouns_only=True)
     index = build_index(engine, archive.articles, archive.days, analyser)
     with engine.stage("learn"):
         training = training_of(engine, index, targets.labels, settings)
@@ -46,18 +45,16 @@ def learn_rules(
     return replace(
         ruleset,
         rules=tuple(replace(rule, covered=n, correct=right) for rule, (n, right) in counted),
-        words={name: Word(word.term, forms[word.term]) for name, word in ruleset.words.items()},
-        notes=_notes(ruleset, targets, len(training.labels)),
+        words={name: replace(word, forms=forms[word.term]) for name, word in ruleset.words.items()},
+        notes=learning_notes(ruleset, targets, len(training.labels)),
     )
 
 
 def decide(training: Training, targets: Targets, settings: RuleSettings) -> list[Decision]:
     # A sample may lack a class, and the learners number theirs without gaps.
-    classes = np.unique(training.labels[training.labels >= 0])
-    labels = np.where(training.labels >= 0, np.searchsorted(classes, training.labels), -1)
-    if targets.clusters:
-        found = learn_each(training.examples, labels, settings)
-    elif settings.learner == "repeated":
+    classes = np.unique(training.labels)
+    labels = np.searchsorted(classes, training.labels)
+    if settings.learner == "repeated":
         groups = np.unique(np.array(targets.parents)[classes], return_inverse=True)[1]
         found = learn_repeated(training.examples, labels, groups, settings)
     else:
@@ -84,7 +81,7 @@ def worded(
         written = vocabulary.written[training.terms[number]].as_py()
         # Two languages may stem one written word differently.
         names[number] = f"{written} ({term})" if written in words else written
-        words[names[number]] = Word(term, ())
+        words[names[number]] = Word(term, (), written.isupper() and needs_capitals(analyser, term))
     parents = {rule.parent: _parent_name(rule.parent, targets) for rule in decisions if rule.parent}
     rules = (
         Rule(
@@ -97,7 +94,7 @@ def worded(
         for place, rule in enumerate(decisions, 1)
     )
     members = {name: tuple(targets.classes[c] for c in group) for group, name in parents.items()}
-    return RuleSet(analyser, targets.classes, tuple(rules), words, members, targets.clusters)
+    return RuleSet(analyser, targets.classes, tuple(rules), words, members)
 
 
 def _parent_name(group: tuple[int, ...], targets: Targets) -> str:
@@ -115,29 +112,8 @@ def _tally(articles: pa.Table, ruleset: RuleSet, labels: np.ndarray) -> _Tally:
     for place, decided in enumerate(fire(text, ruleset).decided):
         right = [number_of[label] for label in ruleset.classes_of(ruleset.rules[place])]
         counts[place] = np.sum(truth[decided] != UNLABELLED), np.isin(truth[decided], right).sum()
-    return _Tally(counts, written_forms(text, pa.array(terms_in(ruleset), pa.string())))
+    return _Tally(counts, set(written_forms(text, ruleset.words.values())))
 
 
 def _merged(one: _Tally, other: _Tally) -> _Tally:
     return _Tally(one.counts + other.counts, one.forms | other.forms)
-
-
-def _notes(ruleset: RuleSet, targets: Targets, sampled: int) -> tuple[str, ...]:
-    notes = []
-    labelled = np.count_nonzero(targets.labels != UNLABELLED)
-    if left_out := len(targets.labels) - labelled:
-        reason = "not in the run" if targets.clusters else "without a label"
-        notes.append(f"Articles {reason}, and so not learnt from: {left_out:,}.")
-    if sampled < labelled:
-        notes.append(f"Learnt from {sampled:,} of {labelled:,} articles (rules.max_articles).")
-    answered = {rule.label for rule in ruleset.rules}
-    lacking = [
-        f"{label} ({size:,})"
-        for label, size in zip(targets.classes, targets.sizes, strict=True)
-        if label not in answered or size < 2
-    ]
-    if lacking:
-        notes.append(
-            f"Too few articles, or no telling word, to learn a rule for: {', '.join(lacking)}."
-        )
-    return tuple(notes)

@@ -7,21 +7,25 @@ from difflib import get_close_matches
 from typing import Any, get_args, get_origin
 
 from commonality_spark.errors import InputError
-from commonality_spark.rules.ruleset import Rule, RuleSet, Word
-from commonality_spark.rules.words import folded_forms, terms_of
+from commonality_spark.rules.ruleset import HeldOut, Rule, RuleSet, Word
+from commonality_spark.rules.words import folded_forms, needs_capitals, terms_of
 from commonality_spark.settings.analysis import LANGUAGES
+from commonality_spark.settings.rules import LEVELS
 from commonality_spark.text.analyser import FIRST_REVISION, Analyser
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 _FILE = {
     **{"format_version": int, "analyser": dict, "notes": list[str], "classes": list[str]},
-    **{"parents": dict, "clusters": dict, "rules": list, "words": dict},
+    **{"parents": dict, "level": str, "clusters": dict, "held_out": dict},
+    **{"rules": list, "words": dict},
 }
 _RULE = {
-    **{"id": str, "label": str, "present": list[str], "absent": list[str]},
+    **{"id": str, "label": str, "in_title": list[str], "present": list[str], "absent": list[str]},
     **{"parent": str, "covered": int, "correct": int},
 }
+_WORD = {"term": str, "forms": list[str], "capitals": bool}
+_HELD_OUT = {"members": int, "matched": int, "right": int}
 _KINDS: dict[Any, str] = {
     int: "a whole number",
     str: "text in quotes",
@@ -46,12 +50,15 @@ def to_json(ruleset: RuleSet) -> str:
             return "[" + ",".join(f"\n    {line(item)}" for item in value) + "\n  ]"
         return line(value)
 
-    parts = {"format_version": FORMAT_VERSION} | asdict(ruleset)
+    parts: dict[str, Any] = {"format_version": FORMAT_VERSION} | asdict(ruleset)
     parts["rules"] = [
-        {key: value for key, value in asdict(rule).items() if value not in (None, ())}
-        for rule in ruleset.rules
+        {key: rule[key] for key in _RULE if rule[key] not in (None, ())} for rule in parts["rules"]
     ]
-    return "{\n" + ",\n".join(f'  "{key}": {block(parts[key])}' for key in _FILE) + "\n}\n"
+    for word in parts["words"].values():
+        if not word["capitals"]:
+            del word["capitals"]
+    keys = (key for key in _FILE if ruleset.clusters or key not in ("level", "held_out"))
+    return "{\n" + ",\n".join(f'  "{key}": {block(parts[key])}' for key in keys) + "\n}\n"
 
 
 def from_json(data: bytes, source: str) -> RuleSet:
@@ -67,10 +74,10 @@ def from_json(data: bytes, source: str) -> RuleSet:
 
 def _ruleset(parsed: Any) -> RuleSet:
     version = parsed.get("format_version") if isinstance(parsed, dict) else None
-    if version != FORMAT_VERSION:
+    if version not in range(1, FORMAT_VERSION + 1):
         raise InputError(
             f'"format_version" is {json.dumps(version)}, and this program reads rule files of '
-            f"version {FORMAT_VERSION}. Name a file written by `rules learn`, or upgrade."
+            f"version 1 to {FORMAT_VERSION}. Name a file written by `rules learn`, or upgrade."
         )
     _checked(parsed, _FILE, "the file", ("classes", "rules"))
     analyser = _analyser(parsed.get("analyser", {}))
@@ -88,9 +95,17 @@ def _ruleset(parsed: Any) -> RuleSet:
         _rule(rule, place, classes, parents) for place, rule in enumerate(parsed["rules"], 1)
     )
     groups = {name: tuple(group) for name, group in parents.items()}
-    words = _words(parsed.get("words", {}), rules, analyser)
+    _known(level := parsed.get("level", "event"), LEVELS, '"level" is unknown')
     ruleset = RuleSet(
-        analyser, classes, rules, words, groups, clusters, tuple(parsed.get("notes", ()))
+        analyser,
+        classes,
+        rules,
+        words=_words(parsed.get("words", {}), rules, analyser, parsed["format_version"]),
+        parents=groups,
+        clusters=clusters,
+        notes=tuple(parsed.get("notes", ())),
+        level=level,
+        held_out={label: _held_out(label, c) for label, c in parsed.get("held_out", {}).items()},
     )
     _check_order(ruleset)
     return ruleset
@@ -107,12 +122,20 @@ def _analyser(given: Any) -> Analyser:
     return analyser
 
 
+def _held_out(label: str, given: Any) -> HeldOut:
+    where = f'"held_out" of {label!r}'
+    counts = HeldOut(**_checked(given, _HELD_OUT, where, _HELD_OUT))
+    if not 0 <= counts.right <= min(counts.matched, counts.members):
+        raise InputError(f'in {where}, "right" must be from 0 to the other counts. Take it out.')
+    return counts
+
+
 def _rule(given: Any, place: int, classes: Collection[str], parents: dict[str, Any]) -> Rule:
     where = f"rule number {place}"
     if isinstance(given, dict) and "id" in given:
         where += f" ({given['id']})"
     values = _checked(given, _RULE, where, ("label",))
-    lists: dict[str, Any] = {key: tuple(values.get(key, ())) for key in ("present", "absent")}
+    lists: dict[str, Any] = {key: tuple(values[key]) for key in values if _RULE[key] == list[str]}
     rule = Rule(**values | lists | {"id": values.get("id", f"#{place}")})
     _known(rule.label, classes, f'{where} has a label that "classes" lacks')
     if rule.parent is not None:
@@ -121,13 +144,17 @@ def _rule(given: Any, place: int, classes: Collection[str], parents: dict[str, A
     return rule
 
 
-def _words(given: dict[str, Any], rules: tuple[Rule, ...], analyser: Analyser) -> dict[str, Word]:
+def _words(
+    given: dict[str, Any], rules: tuple[Rule, ...], analyser: Analyser, version: int
+) -> dict[str, Word]:
     """The listed words, and those that were written into a rule by hand."""
     words = {}
     for name, word in given.items():
-        _checked(word, {"term": str, "forms": list[str]}, f"the word {name!r}", ("term", "forms"))
-        words[name] = Word(word["term"], tuple(word["forms"]) or (name,))
-    added = {w: rule for rule in rules for w in rule.present + rule.absent if w not in words}
+        _checked(word, _WORD, f"the word {name!r}", ("term", "forms"))
+        words[name] = Word(
+            word["term"], tuple(word["forms"]) or (name,), word.get("capitals", False)
+        )
+    added = {w: rule for rule in rules for w in rule.words if w not in words}
     for (name, rule), terms in zip(added.items(), terms_of(analyser, list(added)), strict=True):
         if not terms:
             raise InputError(
@@ -140,7 +167,8 @@ def _words(given: dict[str, Any], rules: tuple[Rule, ...], analyser: Analyser) -
             )
         known = {form for word in words.values() if word.term == terms[0] for form in word.forms}
         own = folded_forms(analyser, {(terms[0], name)})[terms[0]]
-        words[name] = Word(terms[0], tuple(sorted(known.union(own))))
+        capitals = version > 1 and name.isupper() and needs_capitals(analyser, terms[0])
+        words[name] = Word(terms[0], tuple(sorted(known.union(own))), capitals)
     return words
 
 
@@ -157,7 +185,7 @@ def _check_order(ruleset: RuleSet) -> None:
                 f"rule {rule.id} can never fire, as rule {default} before it has no conditions. "
                 "Move it up."
             )
-        present = {ruleset.words[word].term for word in rule.present}
+        present = {ruleset.words[word].term for word in rule.in_title + rule.present}
         if any(ruleset.words[word].term in present for word in rule.absent):
             raise InputError(f"rule {rule.id} has one word both present and absent. Take one out.")
         in_parents.update(ruleset.parents.get(rule.parent or "", ()))

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from commonality_spark.rules.ruleset import Rule, RuleSet
 from commonality_spark.text.display import plain
 
+_LEAST_FOR_PERCENTAGE = 20  # articles
+
 
 @dataclass(frozen=True)
 class _Node:
@@ -16,8 +18,7 @@ class _Node:
 
 def to_tree(ruleset: RuleSet) -> str:
     leaves = {
-        label: _Node(f"{label}  {ruleset.clusters.get(label, '')}".rstrip(), frozenset([label]))
-        for label in ruleset.classes
+        label: _Node(_heading(ruleset, label), frozenset([label])) for label in ruleset.classes
     }
     parents = {
         name: _Node(f"[{name}]", frozenset(group)) for name, group in ruleset.parents.items()
@@ -35,12 +36,34 @@ def to_tree(ruleset: RuleSet) -> str:
     return "".join(plain(line) + "\n" for line in lines)
 
 
+def _heading(ruleset: RuleSet, label: str) -> str:
+    heading = f"{label}  {ruleset.clusters.get(label, '')}".rstrip()
+    if (held_out := ruleset.held_out.get(label)) is None:
+        return heading
+    if not held_out.matched:
+        return f"{heading}  (held out: no match, so unchecked)"
+    right, found = (_share(held_out.right, of) for of in (held_out.matched, held_out.members))
+    return f"{heading}  (held out: {right} right, {found} found)"
+
+
 def _described(rule: Rule) -> str:
-    words = " & ".join([*rule.present, *(f"not {word}" for word in rule.absent)]) or "(default)"
-    counts = (
-        "" if rule.precision is None else f"  covers {rule.covered:,}, {rule.precision:.0%} right"
-    )
-    return f"{rule.id}: {words}{counts}"
+    conditions = [
+        *(f"title:{word}" for word in rule.in_title),
+        *rule.present,
+        *(f"not {word}" for word in rule.absent),
+    ]
+    line = f"{rule.id}: {' & '.join(conditions) or '(default)'}"
+    if not rule.covered:
+        return line
+    line += f"  covers {rule.covered:,}"
+    if rule.correct is None:
+        return line
+    few = rule.covered < _LEAST_FOR_PERCENTAGE
+    return f"{line}, {rule.correct if few else format(rule.precision, '.0%')} right"
+
+
+def _share(part: int, whole: int) -> str:
+    return f"{part if whole < _LEAST_FOR_PERCENTAGE else format(part / whole, '.0%')} of {whole:,}"
 
 
 def _lines(node: _Node, branch: str, indent: str) -> Iterator[str]:

@@ -1,11 +1,14 @@
 """Between words as written and the analyser's terms."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from commonality_spark.ingest.archive import ARTICLE_SCHEMA
+from commonality_spark.rules.ruleset import Word
 from commonality_spark.text.analyser import AnalysedText, Analyser
 
 
@@ -17,15 +20,26 @@ def terms_of(analyser: Analyser, texts: Sequence[str]) -> list[list[str]]:
     return terms.to_pylist()
 
 
-def written_forms(text: AnalysedText, terms: pa.Array) -> set[tuple[str, str]]:
-    """Each (term, written form) that the text has of these terms."""
-    words = pa.table({"term": text.terms.take(text.word_term), "written": text.written})
-    words = words.filter(pc.is_in(words["term"], terms))
-    return set(zip(words["term"].to_pylist(), words["written"].to_pylist(), strict=True))
+def needs_capitals(analyser: Analyser, term: str) -> bool:
+    """Other acronyms that spell a common word, such as W.H.O., spell a stop word."""
+    return analyser.language == "en" and term == "us"
 
 
-def folded_forms(analyser: Analyser, pairs: set[tuple[str, str]]) -> dict[str, tuple[str, ...]]:
-    """Each term's forms, in lower case unless that would be another word, as "us" for "US".
+def written_forms(text: AnalysedText, words: Iterable[Word]) -> Counter[tuple[str, str]]:
+    """How often the text has each (term, written form) of these words' terms."""
+    uses = np.bincount(text.words.terms, minlength=len(text.written))
+    table = pa.table([text.terms.take(text.word_term), text.written, uses], ["term", "as", "uses"])
+    wanted = pc.is_in(table["term"], pa.array([word.term for word in words], pa.string()))
+    found: Counter[tuple[str, str]] = Counter()
+    for term, written, count in zip(*table.filter(wanted).to_pydict().values(), strict=True):
+        found[term, written] += count
+    return found
+
+
+def folded_forms(
+    analyser: Analyser, pairs: Iterable[tuple[str, str]]
+) -> dict[str, tuple[str, ...]]:
+    """Each term's forms, in lower case unless that would be another word, as Turkish "IRAK" is.
 
     A form that gave the term only in another language (Dutch stems "code" to "cod") is left out,
     unless the term has no other.

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from commonality_spark.settings.declare import setting
 
+LEVELS = ("story", "event")
+
 
 @dataclass(frozen=True)
 class RuleSettings:
@@ -25,9 +27,12 @@ class RuleSettings:
     )
     max_words: int = setting(20_000, "How many words rules may choose from.", low=1)
     max_articles: int = setting(100_000, "Beyond this many, learn from a sample.", low=100)
+    level: str = setting(
+        "story", "With --from-run: learn a search for each story, or each event.", choices=LEVELS
+    )
     min_cluster_size: int | None = setting(
         None,
-        "With --from-run and no --clusters: the smallest cluster to get rules. By default 10, or 3 "
-        "if no cluster has 10 articles.",
+        "With --from-run: the smallest story or event to get a search, unless named. By default "
+        "10, or 3 if none has 10 articles.",
         low=2,
     )

@@ -12,13 +12,14 @@ import Stemmer
 import stopwords
 
 _LETTERS = r"[\p{L}\p{M}\p{N}]"
+# Groups repeat possessively: the SQL export runs this in Java, which recurses at other repeats.
 WORD = regex.compile(
     rf"""
-    (?:\p{{L}}\.){{2,}} (?!\p{{Ll}})                 # U.N.
-    | \p{{L}}(?:\.\p{{L}})+ (?!{_LETTERS})           # U.N
-    | \p{{N}}+ (?:[.,:]\p{{N}}+)+ {_LETTERS}*        # 7.5, 1,000, 9:40pm
-    | \p{{Lu}}{_LETTERS}* - \p{{N}}{_LETTERS}*       # COVID-19
-    | {_LETTERS}+ (?:['’&]{_LETTERS}+)*              # O'Neill, AT&T
+    \p{{L}}\. (?: \p{{L}}\. (?:\p{{Ll}}\.)*+ (?!\p{{Ll}}) )++   # U.N.
+    | \p{{L}} (?: \.\p{{L}} (?!{_LETTERS}) )++                  # U.N
+    | \p{{N}}++ (?:[.,:]\p{{N}}++)++ {_LETTERS}*+               # 7.5, 1,000, 9:40pm
+    | \p{{Lu}}{_LETTERS}*+ - \p{{N}}{_LETTERS}*+                # COVID-19
+    | {_LETTERS}++ (?:['’&]{_LETTERS}++)*+                      # O'Neill, AT&T
     """,
     regex.VERBOSE,
 )

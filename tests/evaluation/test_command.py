@@ -62,7 +62,8 @@ def test_predicted_labels_are_scored_as_labels(commonality, written, tmp_path, l
 def test_rules_from_a_run_are_scored_as_clusters(commonality, tmp_path):
     run, rules, out = (tmp_path / name for name in ("run", "rules", "out"))
     assert commonality("cluster", SAMPLE, "--out", run).code == 0
-    assert commonality("rules", "learn", SAMPLE, "--from-run", run, "--out", rules).code == 0
+    learn = ["rules", "learn", SAMPLE, "--from-run", run, "--level", "event"]
+    assert commonality(*learn, "--out", rules).code == 0
     assert commonality("rules", "apply", rules, SAMPLE, "--out", out).code == 0
 
     scores = json.loads(commonality("evaluate", out, SAMPLE, "--json").out)
@@ -71,6 +72,20 @@ def test_rules_from_a_run_are_scored_as_clusters(commonality, tmp_path):
     assert scores["clusters"] == len(found) > 0
     refused = commonality("evaluate", out, SAMPLE, "--level", "story")
     assert (refused.code, "no stories" in refused.err) == (2, True)
+
+
+def test_searches_for_stories_are_scored_as_stories(commonality, tmp_path):
+    run, rules, out = (tmp_path / name for name in ("run", "rules", "out"))
+    commonality("cluster", SAMPLE, "--out", run)
+    commonality("rules", "learn", SAMPLE, "--from-run", run, "--out", rules)
+    commonality("rules", "apply", rules, SAMPLE, "--out", out)
+
+    scores = json.loads(commonality("evaluate", out, SAMPLE, "--level", "story", "--json").out)
+
+    found = pq.read_table(out / "assignments")["story"].drop_null().unique()
+    assert scores["clusters"] == len(found) > 0
+    refused = commonality("evaluate", out, SAMPLE)
+    assert (refused.code, "Add --level story" in refused.err) == (2, True)
 
 
 def test_stories_are_scored_against_the_parent_or_else_the_label(commonality, written, tmp_path):

@@ -2,6 +2,8 @@
 
 import pytest
 
+from benchmarks import searches
+from benchmarks.fitting.labels import REAL_ARCHIVE, own_fortnights
 from benchmarks.rules import measure, measure_from_run
 
 pytestmark = pytest.mark.slow
@@ -29,3 +31,9 @@ def test_parents_of_newsgroups(corpus):
 def test_rules_from_a_run_find_its_clusters_among_unseen_articles(corpus):
     corpus("fnc1_stories")
     assert measure_from_run()["F1"] >= 0.85
+
+
+@pytest.mark.skipif(not REAL_ARCHIVE.exists(), reason=f"needs {REAL_ARCHIVE}")
+def test_searches_find_their_stories_in_the_next_week():
+    outcomes = searches.measure(own_fortnights())["labels"]
+    assert searches.f1([outcome.second_week for outcome in outcomes]) >= 0.75

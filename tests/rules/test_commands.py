@@ -8,6 +8,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from commonality_spark.cli import main
+from commonality_spark.pipeline.rules import load_rules
 
 NEWS = Path(__file__).parents[2] / "examples" / "news.jsonl"
 SPORTS = [
@@ -128,7 +129,9 @@ def test_a_rule_written_by_hand_is_analysed_and_chooses_within_a_parent(learnt, 
         ('"parent": "baseball or soccer"', '"parent": "sport"', '"parents" lacks'),
         ('"id": "r2"', '"id": "r1"', "two rules"),
         ('"language": "en"', '"language": "english"', "unknown language"),
-        ('"format_version": 1', '"format_version": 2', "version 1"),
+        ('"format_version": 2', '"format_version": 3', "version 1 to 2"),
+        ('"rules": [', '"level": "stories", "rules": [', "Did you mean 'story'"),
+        ('"rules": [', '"held_out": {"1": {"members": 1}}, "rules": [', 'no "matched"'),
     ],
 )
 def test_a_mistake_in_a_rule_file_is_named(commonality, learnt, old, new, message):
@@ -150,6 +153,7 @@ def test_a_mistake_in_a_rule_file_is_named(commonality, learnt, old, new, messag
         (lambda row: {}, ["--learner", "repeated"], "--parent-column"),
         (lambda row: {"parent": row["text"]}, ["--learner", "repeated"], "two parents"),
         (lambda row: {}, ["--clusters", "1"], "--from-run"),
+        (lambda row: {}, ["--stories", "1"], "--from-run"),
     ],
 )
 def test_input_that_cannot_be_learnt_is_refused(
@@ -186,13 +190,39 @@ def test_rules_from_a_run_stand_alone(commonality, applied, tmp_path):
     run, out = tmp_path / "run", tmp_path / "rules"
     commonality("cluster", NEWS, "--out", run)
     learn = ["rules", "learn", NEWS, "--from-run", run, "--out", out, "--clusters"]
-    assert "has no cluster 999" in commonality(*learn, "999").err
+    assert "has no event 999" in commonality(*learn, "999").err
     assert commonality(*learn, "1,2").code == 0
-    rules = json.loads((out / "rules.json").read_text())["rules"]
-    one, two = (next(" ".join(r["present"]) for r in rules if r["label"] == c) for c in "12")
+    rules = load_rules(out).rules
+    one, two = (next(" ".join(r.words) for r in rules if r.label == c) for c in "12")
     rows = applied(out, one, two, f"{one} {two}", "Knitting for beginners")
     assert [sorted(row["labels"]) for row in rows] == [["1"], ["2"], ["1", "2"], []]
     assert [(row["cluster"], row["kind"]) for row in rows[::3]] == [(1, "leaf"), (None, "none")]
+
+
+def test_rules_of_version_1_answer_as_they_did(applied):
+    """The folder was written by the last release that wrote that version. Never remake it."""
+    folder = Path(__file__).with_name("version_1")
+    cases = [json.loads(line) for line in (folder / "answers.jsonl").read_text().splitlines()]
+    rows = applied(folder, *(case["text"] for case in cases))
+    found = {row["id"]: {key: row[key] for key in cases[0]["answer"]} for row in rows}
+    assert found == {case["answer"]["id"]: case["answer"] for case in cases}
+
+
+def test_the_us_is_not_the_pronoun(commonality, saved, applied, tmp_path):
+    texts = {"america": "US", "other": "Rain"}
+    rows = [
+        {"id": f"{k}{i}", "text": f"{t} {k}{i}", "label": k}
+        for k, t in texts.items()
+        for i in range(20)
+    ]
+    commonality("rules", "learn", saved(rows), "--out", tmp_path / "rules")
+    found = applied(tmp_path / "rules", "the US", "the U.S.", "Rain on us", "About Us")
+    assert [row["label"] for row in found if row["kind"] == "leaf"] == [
+        "america",
+        "america",
+        "other",
+    ]
+    assert found[3]["kind"] == "default"
 
 
 def test_japanese_rules_are_of_nouns(commonality, saved, applied, tmp_path):

@@ -1,6 +1,5 @@
 """Exported queries select what the rules do."""
 
-import json
 from random import Random
 
 import pytest
@@ -9,7 +8,6 @@ from benchmarks.corpora import article_table
 from benchmarks.rules import archive_of, rows_in_spark
 from commonality_spark.pipeline.rules import learn
 from commonality_spark.rules.applying import predict
-from commonality_spark.rules.export import to_lucene
 from commonality_spark.rules.ruleset import Rule, RuleSet, Word
 from commonality_spark.rules.storage import from_json, to_json
 from commonality_spark.rules.words import folded_forms
@@ -70,16 +68,6 @@ def test_sql_finds_words_of_other_languages(spark, language, word, texts):
     )
     rows = [{"id": str(i), "text": text} for i, text in enumerate(texts)]
     assert [row["label"] for row in rows_in_spark(spark, ruleset, rows)] == ["x", None]
-
-
-def test_lucene_queries_quote_every_form():
-    words = {"a": Word("a", ("at&t", "OR")), "b": Word("b", ('9:40"\\',))}
-    rules = (Rule("r1", "1", ("a",), ("b",)), Rule("r2", "1", (), ("a",)))
-    first, second = '+("at&t" OR "OR") -("9:40\\"\\\\")', '+*:* -("at&t" OR "OR")'
-    ordered = json.loads(to_lucene(RuleSet(Analyser(), ("1",), rules, words)))
-    assert [entry["query"] for entry in ordered] == [first, second]
-    alone = json.loads(to_lucene(RuleSet(Analyser(), ("1",), rules, words, clusters={"1": "Name"})))
-    assert alone == [{"label": "1", "name": "Name", "query": f"({first}) OR ({second})"}]
 
 
 def test_a_form_from_another_language_does_not_widen_an_export():

@@ -1,12 +1,11 @@
-"""A rule set as Spark SQL and as Lucene queries, over the words' written forms."""
+"""A rule set as Spark SQL, over the words' written forms."""
 
-import json
 import re
 from collections.abc import Iterable
 
 import regex
 
-from commonality_spark.rules.ruleset import Rule, RuleSet
+from commonality_spark.rules.ruleset import Rule, RuleSet, Word
 from commonality_spark.settings.analysis import SEGMENTED
 from commonality_spark.text.languages import CLITICS
 from commonality_spark.text.spaced import WORD
@@ -14,6 +13,10 @@ from commonality_spark.text.spaced import WORD
 _UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}]")
 # Spark would substitute ${name} even inside a string.
 _UNSAFE_IN_SQL = re.compile(r"[\x00-\x1f\x7f]|\$(?=\{)")
+_TEXTS = {
+    "body": "concat_ws(' ', title, text)",
+    "headline": r"IF(title RLIKE '(?U)\\S', title, concat_ws(' ', text))",
+}
 
 
 def to_sql(ruleset: RuleSet) -> str:
@@ -36,52 +39,28 @@ def to_sql(ruleset: RuleSet) -> str:
         each = ",\n    ".join(f"IF({test}, {_literal(rule.label)}, NULL)" for rule, test in rules)
         columns["labels"] = f"array_distinct(filter(array(\n    {each}\n  ), x -> x IS NOT NULL))"
     selected = "".join(f",\n  {value} AS {name}" for name, value in columns.items())
+    places = list(_TEXTS) if any(rule.in_title for rule in ruleset.rules) else ["body"]
+    texts = "".join(f",\n  {_TEXTS[place]} AS {place}" for place in places)
+    cut = "".join(f",\n  {_sql_words(ruleset, place)} AS {place}_written" for place in places)
+    cased = "".join(
+        f",\n  concat({place}, ' ', lower({place})) AS {place},\n"
+        f"  array_intersect({_forms(ruleset.words.values())},\n"
+        f"    concat({place}_written, transform({place}_written, x -> lower(x)))) AS {place}_words"
+        for place in places
+    )
     return (
-        "WITH joined AS (SELECT id, concat_ws(' ', title, text) AS body FROM articles),\n"
-        f"cut AS (SELECT id, body, {_sql_words(ruleset)} AS written FROM joined),\n"
-        "cased AS (SELECT id, concat(body, ' ', lower(body)) AS body,\n"
-        "  array_union(written, transform(written, x -> lower(x))) AS words FROM cut),\n"
+        f"WITH joined AS (SELECT id{texts}\n  FROM articles),\n"
+        f"cut AS (SELECT *{cut}\n  FROM joined),\n"
+        f"cased AS (SELECT id{cased}\n  FROM cut),\n"
         f"answered AS (SELECT *,\n  {answer} AS rule\n  FROM cased)\n"
         f"SELECT id, rule{selected}\nFROM answered\n"
     )
 
 
-def to_lucene(ruleset: RuleSet) -> str:
-    """JSON: a query for each cluster of a run, or else for each rule, in the rules' order."""
-    entries: list[dict[str, str | None]]
-    if ruleset.clusters:
-        queries: dict[str, list[str]] = {}
-        for rule in ruleset.rules:
-            queries.setdefault(rule.label, []).append(f"({_lucene(ruleset, rule)})")
-        entries = [
-            {"label": label, "name": ruleset.clusters[label], "query": " OR ".join(queries[label])}
-            for label in ruleset.classes
-            if label in queries
-        ]
-    else:
-        entries = [
-            {"rule": r.id, "label": r.label, "parent": r.parent, "query": _lucene(ruleset, r)}
-            for r in ruleset.rules
-        ]
-    return json.dumps(entries, ensure_ascii=False, indent=2) + "\n"
-
-
-def _lucene(ruleset: RuleSet, rule: Rule) -> str:
-    def any_form(word: str) -> str:
-        quoted = (
-            '"' + re.sub(r'["\\]', r"\\\g<0>", form) + '"' for form in ruleset.words[word].forms
-        )
-        return f"({' OR '.join(quoted)})"
-
-    required = [f"+{any_form(word)}" for word in rule.present] or ["+*:*"]
-    return " ".join([*required, *(f"-{any_form(word)}" for word in rule.absent)])
-
-
-def _sql_words(ruleset: RuleSet) -> str:
+def _sql_words(ruleset: RuleSet, body: str) -> str:
     """The analyser's own pattern for a word, less a possessive ending."""
-    body = "body"
     if clitics := CLITICS.get(ruleset.analyser.language):
-        body = f"regexp_replace(body, {_literal('(?iU)' + clitics.pattern)}, ' ')"
+        body = f"regexp_replace({body}, {_literal('(?iU)' + clitics.pattern)}, ' ')"
     pattern = re.sub(r"\s+#.*|\s", "", WORD.pattern)
     found = f"regexp_extract_all({body}, {_literal(pattern)}, 0)"
     possessive = _literal(r"['’][sS]\z")
@@ -89,14 +68,24 @@ def _sql_words(ruleset: RuleSet) -> str:
 
 
 def _sql_test(ruleset: RuleSet, rule: Rule) -> str:
-    def holds(word: str) -> str:
-        forms = ruleset.words[word].forms
-        if ruleset.analyser.language in SEGMENTED or _UNSPACED.search("".join(forms)):
-            return "(" + " OR ".join(f"instr(body, {_literal(form)}) > 0" for form in forms) + ")"
-        return f"arrays_overlap(words, array({', '.join(map(_literal, forms))}))"
+    def holds(name: str, place: str = "body") -> str:
+        word = ruleset.words[name]
+        if ruleset.analyser.language in SEGMENTED or _UNSPACED.search("".join(word.forms)):
+            found = (f"instr({place}, {_literal(form)}) > 0" for form in word.exact_forms)
+            return f"({' OR '.join(found)})"
+        return f"arrays_overlap({place}_words, {_forms([word])})"
 
-    tests = [*map(holds, rule.present), *(f"NOT {holds(word)}" for word in rule.absent)]
+    tests = [
+        *(holds(word, "headline") for word in rule.in_title),
+        *map(holds, rule.present),
+        *(f"NOT {holds(word)}" for word in rule.absent),
+    ]
     return " AND ".join(tests) or "true"
+
+
+def _forms(words: Iterable[Word]) -> str:
+    forms = dict.fromkeys(form for word in words for form in word.exact_forms)
+    return f"array({', '.join(map(_literal, forms))})"
 
 
 def _refinements(ruleset: RuleSet, tests: list[str]) -> Iterable[tuple[str, str]]:
