@@ -89,7 +89,7 @@ class CommonalityClustering(
         settings = clustering_settings(dataset, None, self._keywords())
         with (
             opened(dataset, settings.input, None) as source,
-            temporary_run(source.engine, source.archive, settings) as run,
+            temporary_run(source.engine, source.archive, settings, lambda *_: None) as run,
         ):
             model = Model.load(run)
         return self._copyValues(CommonalityModel(model))

@@ -13,11 +13,14 @@ import numpy as np
 import pyarrow as pa
 
 from commonality_spark.api.integer_ids import integer_type, with_integer_ids
+from commonality_spark.api.result import as_pandas
 from commonality_spark.engine import session
+from commonality_spark.engine.blocks import Blocks
 from commonality_spark.engine.engine import Engine
 from commonality_spark.engine.frames import to_frame
 from commonality_spark.errors import InputError
 from commonality_spark.ingest.archive import Archive
+from commonality_spark.ingest.balance import block_count
 from commonality_spark.ingest.columns import columns_of
 from commonality_spark.ingest.missing_columns import SAMPLED_ROWS, prose_lengths, text_problem
 from commonality_spark.ingest.nesting import flattened, flattened_names
@@ -49,20 +52,17 @@ class Opened:
     id_type: pa.DataType | None  # where the caller's ids are integers
 
     def like_input(self, table: pa.Table) -> Any:
-        """A Spark DataFrame made here needs nothing that the engine caches."""
-        if self.id_type is not None:
-            table = with_integer_ids(table, self.id_type)
         if is_from(self.data, "pyspark"):
-            parts = np.array_split(np.arange(len(table)), self.engine.cores)
+            parts = np.array_split(np.arange(len(table)), block_count(table.nbytes, 1))
             blocks = self.engine.distribute([table.take(rows) for rows in parts])
-            return to_frame(blocks, table.schema, self.engine.spark)
-        if is_from(self.data, "pandas"):
-            import pandas as pd
+            return self.frame_of(blocks, table.schema)
+        table = _with_ids(table, self.id_type)
+        return as_pandas(table) if is_from(self.data, "pandas") else table
 
-            return table.to_pandas(
-                types_mapper={pa.int64(): pd.Int64Dtype(), pa.uint64(): pd.UInt64Dtype()}.get
-            )
-        return table
+    def frame_of(self, blocks: Blocks[pa.Table], schema: pa.Schema) -> "DataFrame":
+        """It is lazy, so the blocks must need nothing that the engine frees."""
+        schema = _with_ids(schema.empty_table(), self.id_type).schema
+        return to_frame(blocks.map(_with_ids, self.id_type), schema, self.engine.spark)
 
     def in_input_order(self, assignments: pa.Table) -> Any:
         table = assignments.sort_by("id")
@@ -99,6 +99,10 @@ def opened(data: Any, settings: InputSettings, spark: "SparkSession | None") -> 
             archive = read_frame(engine, data, settings)
         id_type = integer_type(archive.ids) if integer_ids else None
         yield Opened(data, engine, archive, settings.keep_columns, id_type)
+
+
+def _with_ids(table: pa.Table, id_type: pa.DataType | None) -> pa.Table:
+    return table if id_type is None else with_integer_ids(table, id_type)
 
 
 def _positions(articles: pa.Table) -> pa.Table:

@@ -1,8 +1,9 @@
 """The decorator of every compiled kernel, and the cache that lets each compile once.
 
-Numba's own cache goes by a file's time, so an unpacked or reinstalled copy compiles again; its
-index races between workers; and it loads the whole compiler to read one entry. Here an entry is
-one file, named by all that it depends on.
+Numba's own cache loads as fast, but is not read from a folder that cannot be written, such as a
+packed archive on YARN or an image's site-packages. Each executor would then compile for half a
+minute, or fail at import where it has no home folder. Its index also has no lock for workers that
+compile at once. Here an entry is one file, named by all that it depends on.
 """
 
 import fcntl

@@ -1,4 +1,8 @@
-"""A hint, for kernels, that an array's item will soon be read."""
+"""A hint, for kernels, that an array's item will soon be read.
+
+Numba has none of its own, and the passes over pairs of terms take up to three times as long
+without it.
+"""
 
 from typing import Any
 

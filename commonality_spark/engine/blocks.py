@@ -91,6 +91,17 @@ class Blocks(Generic[Block]):
             self.rdd, self._is_kept = records.mapPartitions(from_records), True
         return self
 
+    def checkpoint(self) -> "Blocks[Block]":
+        """Compute the blocks now, onto the executors' disks, so that they outlive the engine."""
+        from pyspark import StorageLevel
+
+        # A Python RDD holds its broadcasts even when checkpointed, and this wrapper does not.
+        records = self.rdd.flatMap(to_records).coalesce(len(self))
+        records.persist(StorageLevel.DISK_ONLY).localCheckpoint()
+        with self.engine.job():
+            records.count()
+        return Blocks(self.engine, records.mapPartitions(from_records))
+
     def release(self) -> None:
         """Free the cache, or a shuffle's files."""
         if self._release:

@@ -38,9 +38,17 @@ _SQL_TYPES = {
 }
 
 
-def parquet_bytes(table: pa.Table) -> bytes:
+def parquet_bytes(table: pa.Table, is_read_whole: bool = False) -> bytes:
+    """Every Parquet file that Python writes. A model's arrays gain nothing from the encodings."""
     sink = pa.BufferOutputStream()
-    pq.write_table(table, sink, compression="zstd", write_page_checksum=True)
+    pq.write_table(
+        table,
+        sink,
+        compression="snappy" if is_read_whole else "zstd",
+        use_dictionary=not is_read_whole,
+        write_statistics=not is_read_whole,
+        write_page_checksum=True,
+    )
     return sink.getvalue().to_pybytes()
 
 

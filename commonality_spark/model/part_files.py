@@ -16,6 +16,7 @@ from commonality_spark.core.placer import Placer, Stories
 from commonality_spark.core.preparation import Preparation
 from commonality_spark.core.profiles import Profiles
 from commonality_spark.core.vocabulary import Vocabulary
+from commonality_spark.engine.frames import parquet_bytes
 from commonality_spark.model import schemas
 from commonality_spark.model.part import Part
 from commonality_spark.text.analyser import Analyser
@@ -60,7 +61,10 @@ def part_files(part: Part) -> dict[str, bytes]:
         "shortlist": int(placer.shortlist),
         "nested": placer.nested,
     }
-    files = {f"{name}.parquet": parquet_file(table) for name, table in tables.items()}
+    files = {
+        f"{name}.parquet": parquet_bytes(table, is_read_whole=True)
+        for name, table in tables.items()
+    }
     return files | {schemas.PART_DOCUMENT: json_file(document)}
 
 
@@ -148,14 +152,6 @@ def array_of(column: pa.ChunkedArray) -> np.ndarray:
 
 def table_of(columns: list[Any], schema: pa.Schema) -> pa.Table:
     return pa.table(columns, schema.names).cast(schema)
-
-
-def parquet_file(table: pa.Table) -> bytes:
-    sink = pa.BufferOutputStream()
-    pq.write_table(
-        table, sink, use_dictionary=False, write_statistics=False, write_page_checksum=True
-    )
-    return sink.getvalue().to_pybytes()
 
 
 def read_parquet(data: bytes) -> pa.Table:

@@ -9,8 +9,9 @@ from typing import Any
 import pyarrow as pa
 
 from commonality_spark.core.spans import EARLIEST, PartsByDay
+from commonality_spark.engine.frames import parquet_bytes
 from commonality_spark.model import schemas
-from commonality_spark.model.part_files import json_file, parquet_file, part_paths
+from commonality_spark.model.part_files import json_file, part_paths
 from commonality_spark.store.layout import FORMAT_VERSION
 from commonality_spark.store.manifest import damaged
 
@@ -24,8 +25,8 @@ def top_files(by_day: PartsByDay, clusters: pa.Table, stories: pa.Table) -> dict
         for start, part in zip(by_day.starts, by_day.parts, strict=True)
     ]
     return {
-        "clusters.parquet": parquet_file(clusters.sort_by("id")),
-        "stories.parquet": parquet_file(stories.sort_by("id")),
+        "clusters.parquet": parquet_bytes(clusters.sort_by("id"), is_read_whole=True),
+        "stories.parquet": parquet_bytes(stories.sort_by("id"), is_read_whole=True),
         schemas.DOCUMENT: json_file({"format_version": FORMAT_VERSION, "parts": spans}),
     }
 

@@ -1,7 +1,8 @@
 """A run while its stretches are added. Each one's part is written out, and then let go."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from operator import methodcaller
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -22,6 +23,7 @@ from commonality_spark.model.part_files import part_files
 from commonality_spark.model.schemas import MODEL, part_folder
 from commonality_spark.model.stored_sets import STORED_SETS, STORED_SETS_SCHEMA, stored_sets
 from commonality_spark.pipeline.assignments import assignment_schema, placed_tables
+from commonality_spark.pipeline.facts import COUNTED
 from commonality_spark.pipeline.results import Described
 from commonality_spark.pipeline.revisions import Revision
 from commonality_spark.settings.load import Settings
@@ -31,6 +33,10 @@ from commonality_spark.store.levels import LEVELS, Level
 from commonality_spark.store.reading import Run
 from commonality_spark.store.schemas import MEMBERSHIPS
 from commonality_spark.text.analyser import Analyser
+
+# Is given the name, the blocks and the schema of each stretch's assignments and memberships.
+Receiver = Callable[[str, Blocks[pa.Table], pa.Schema], None]
+_READ_BACK = [*COUNTED, "date", "source"]  # of the assignments, to finish a run
 
 
 class ScratchFolder(Folder):
@@ -51,6 +57,7 @@ class Draft:
         self.revised_ids = dict.fromkeys(LEVELS, none)
         self.partial_ids = dict.fromkeys(LEVELS, none)
         self.moves: dict[Level, list[Moves]] = {level: [] for level in LEVELS}
+        self.receiver: Receiver | None = None
         self._spill = spill
         self._first_part = max(previous.by_day.parts) + 1 if previous.run else 0
 
@@ -72,8 +79,7 @@ class Draft:
         with engine.stage("write"):
             assignments, memberships = placed_tables(engine, described, own, kept)
             schema = assignment_schema(kept, described.labels is not None)
-            self.write_blocks("assignments", assignments, schema)
-            self.write_blocks("memberships", memberships, MEMBERSHIPS)
+            self._write_placed(assignments, memberships, schema)
             if not isinstance(self.folder, ScratchFolder):
                 own_ids = pc.if_else(own.holds(found.loaded.days), found.loaded.ids, None)
                 sets = stored_sets(engine, found.index, placer, own_ids)
@@ -116,6 +122,20 @@ class Draft:
         """What has been written so far."""
         files = dict(sorted(self.folder.files.sizes(self.folder.uri).items()))
         return Run(self.folder.uri, self.folder.manifest | {"files": files}, self.folder.files)
+
+    def _write_placed(
+        self, assignments: Blocks[pa.Table], memberships: Blocks[pa.Table], schema: pa.Schema
+    ) -> None:
+        """With a receiver, a run that is not kept gets only what finishing it needs."""
+        if self.receiver:
+            self.receiver("assignments", assignments, schema)
+            self.receiver("memberships", memberships, MEMBERSHIPS)
+            if isinstance(self.folder, ScratchFolder):
+                narrow = assignments.map(methodcaller("select", _READ_BACK))
+                self.write_blocks("assignments", narrow, pa.schema(map(schema.field, _READ_BACK)))
+                return
+        self.write_blocks("assignments", assignments, schema)
+        self.write_blocks("memberships", memberships, MEMBERSHIPS)
 
     def _file(self, table: str, index: int) -> str:
         return f"{table}/{part_prefix(self.part)}{index:05d}.parquet"

@@ -41,7 +41,7 @@ class TablesInMemory:
     def read(
         self, table: str, columns: Sequence[str] | None = None, where: Where | None = None
     ) -> pa.Table:
-        return _chosen(self.tables[table], columns, where)
+        return chosen(self.tables[table], columns, where)
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,7 @@ class TablesOnDisk:
         self, table: str, columns: Sequence[str] | None = None, where: Where | None = None
     ) -> pa.Table:
         if not has_stories(self.run) and table in ("assignments", "stories"):
-            return _chosen(_with_stories(self.run, table), columns, where)
+            return chosen(_with_stories(self.run, table), columns, where)
         if where is None:
             return self.run.table(table, columns)
         return self.run.rows(table, columns, where)
@@ -87,7 +87,7 @@ def among(column: str, ids: Iterable[int]) -> Where:
     return Where([column], lambda rows: pc.is_in(rows[column], wanted))
 
 
-def _chosen(table: pa.Table, columns: Sequence[str] | None, where: Where | None) -> pa.Table:
+def chosen(table: pa.Table, columns: Sequence[str] | None, where: Where | None) -> pa.Table:
     wanted = table if columns is None else table.select(columns)
     return wanted if where is None else wanted.filter(where.test(table))
 

@@ -110,7 +110,11 @@ def test_mistakes_are_refused(no_spark, data, settings, message):
 def test_a_spark_session_is_left_as_it_was_found(spark, sample_rows, sample_run, by_id):
     def state():
         context = spark.sparkContext
-        cached = context._jsc.getPersistentRDDs().size()
+        cached = {
+            number
+            for number, rdd in context._jsc.getPersistentRDDs().items()
+            if not rdd.isCheckpointed()  # the result's own tables
+        }
         properties = [context.getLocalProperty(f"spark.{name}") for name in ("job.description",)]
         return (
             spark.conf.get("spark.sql.shuffle.partitions"),
@@ -129,6 +133,10 @@ def test_a_spark_session_is_left_as_it_was_found(spark, sample_rows, sample_run,
     assert largest.size == result.assignments.where("cluster = 1").count()
     assert largest.representatives[0].id == largest.representative_ids[0]
     assert result.rejects.count() == 0
+    assert result.memberships.where("rank = 1 and cluster = 1").count() == largest.size
+    assert str(result.show(1, articles=True)) == str(
+        cs.Result.load(sample_run()).show(1, articles=True)
+    )
 
 
 def test_the_commonality_of_texts():
