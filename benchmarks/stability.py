@@ -13,6 +13,7 @@ from itertools import pairwise
 import pyarrow as pa
 
 from benchmarks.corpora import read_rows
+from benchmarks.fitting.labels import real_archive
 from benchmarks.inline import InlineEngine
 from commonality_spark.engine.files import LocalFiles
 from commonality_spark.ingest.reading import read_table
@@ -24,6 +25,7 @@ from commonality_spark.store.runs import Store
 
 WINDOW_DAYS = 30
 SEEDS = 3
+YEAR, COLUMNS = "2011", ("id", "title", "text", "date")
 LEVELS = ("cluster", "story")
 
 
@@ -72,10 +74,11 @@ def growth():
     print_head(
         "A random 10% more articles arrive", "Keep their event's id", "Keep their story's id"
     )
-    for name in ("ecbplus", "fnc1_stories", "tdt2_bow"):
+    year = [{key: row[key] for key in COLUMNS} for row in real_archive() if row["date"][:4] == YEAR]
+    corpora = {name: read_rows(name) for name in ("ecbplus", "fnc1_stories", "tdt2_bow")}
+    for name, rows in (corpora | {f"The real archive's {YEAR}": year}).items():
         shares = defaultdict(list)
         for seed in range(SEEDS):
-            rows = read_rows(name)
             random.Random(seed).shuffle(rows)
             before, after = recluster_each([rows[: round(len(rows) / 1.1)], rows])
             for key in LEVELS:

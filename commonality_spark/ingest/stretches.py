@@ -114,7 +114,11 @@ def _cut(totals: DailyTotals, span: Span) -> list[Stretch]:
         day = totals.day_at(start + size * step // count)
         if last_cut + SHORTEST_DAYS <= day < UNDATED:
             firsts.append(last_cut := day)
-    spans = map(Span, firsts, [*(day - 1 for day in firsts[1:]), span.last])
+    return starting_on(totals, firsts, span.last)
+
+
+def starting_on(totals: DailyTotals, firsts: Sequence[int], last: int) -> list[Stretch]:
+    spans = map(Span, firsts, [*(day - 1 for day in firsts[1:]), last])
     return [Stretch(own, _with_context(totals, own)) for own in spans]
 
 

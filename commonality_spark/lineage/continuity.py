@@ -1,30 +1,21 @@
 """Reconciling a fresh clustering with where its articles were before.
 
-An article stays where it was unless there is news about it: it has just arrived, or the group that
-it is now found in is largely made of arrivals. A group's key is its earlier id, or negative if it
-is new, and NO_GROUP stands for none.
+An article stays where it was unless there is news about it: it has just arrived, it is only days
+old, or the group that it is now found in is mostly arrivals. A group's key is its earlier id, or
+negative if it is new, and NO_GROUP stands for none.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from commonality_spark.core.placement import NO_CLUSTER, NO_DAY
+from commonality_spark.core.placement import NO_CLUSTER
 from commonality_spark.ingest.stretches import REACH_DAYS
+from commonality_spark.lineage.developments import keep_apart, set_apart
 from commonality_spark.lineage.matching import Lapsed, Overlaps, match_by_traits, match_in_order
 from commonality_spark.lineage.schemas import NO_GROUP
 
-
-@dataclass(frozen=True)
-class Inertia:
-    """When an article that has a group may leave it."""
-
-    arrivals: float  # the share of its fresh group that has just arrived
-    days: int  # the most between it and the nearest of those
-
-
-EVENT_INERTIA = Inertia(arrivals=0.25, days=1)
-STORY_INERTIA = Inertia(arrivals=0.25, days=7)
+SETTLING_DAYS = 3  # an article may move while the days this near to its own are coming in
 
 
 @dataclass(frozen=True)
@@ -46,9 +37,9 @@ class Fresh:
 
     group: np.ndarray  # by article, or NO_CLUSTER
     count: int
-    inertia: Inertia
     lapsed: Lapsed | None = None
     least_kept: float = 0.0  # the share of an earlier group's articles that must go with its id
+    brief: bool = False  # its groups are happenings, which do not go on for long
 
 
 def matched_ids(prior: Prior, events: Fresh, stories: Fresh) -> tuple[np.ndarray, np.ndarray]:
@@ -65,6 +56,10 @@ def reconcile(
     What a later stretch owns is left to it, but for the rest of an event that has begun.
     """
     leader = _leaders(prior, original)
+    if events.brief and not prior.rebuild:
+        group = keep_apart(events.group, prior.event, prior.days)
+        group = set_apart(group, prior.event, prior.days, _of_new_days(prior))
+        events = replace(events, group=group, count=int(group.max(initial=NO_CLUSTER)) + 1)
     event = _keys(prior, prior.event, events)[leader]
     event = _without_singles(event, prior.fixed)
     story = _keys(prior, prior.story, stories, moving=event != prior.event)[leader]
@@ -102,22 +97,23 @@ def _ids(prior: Prior, was_in: np.ndarray, fresh: Fresh, movable: np.ndarray) ->
 
 
 def _has_news(prior: Prior, was_in: np.ndarray, fresh: Fresh) -> np.ndarray:
-    group = fresh.group.astype(np.int64) + 1
-    share = (np.bincount(group, prior.arrived) / np.maximum(np.bincount(group), 1))[group]
-    recent = _days_to_arrival(prior, group) <= fresh.inertia.days
-    unsettled = (fresh.group != NO_CLUSTER) & (share >= fresh.inertia.arrivals) & recent
-    may_join = (was_in == NO_GROUP) & (_days_to_arrival(prior, 0 * group) <= REACH_DAYS)
-    return prior.arrived | unsettled | may_join
+    group = fresh.group + 1
+    outnumbered = (2 * np.bincount(group, prior.arrived) >= np.bincount(group))[group] & (group > 0)
+    young = _near(prior.days, _of_new_days(prior), SETTLING_DAYS)
+    may_join = (was_in == NO_GROUP) & _near(prior.days, prior.arrived, REACH_DAYS)
+    return prior.arrived | outnumbered | young | may_join
 
 
-def _days_to_arrival(prior: Prior, group: np.ndarray) -> np.ndarray:
-    """For each article, to the nearest in its group; the undated are near to every day."""
-    undated = prior.days == NO_DAY
-    place = (group << 34) + prior.days
-    arrivals = np.concatenate([[-(1 << 62)], np.sort(place[prior.arrived]), [1 << 62]])
-    after = arrivals.searchsorted(place)
-    distance = np.minimum(arrivals[after] - place, place - arrivals[after - 1])
-    return np.where(undated & np.isin(group, group[prior.arrived]), 0, distance)
+def _of_new_days(prior: Prior) -> np.ndarray:
+    """The arrivals that are most of their day's articles, as against late ones."""
+    day = np.unique(prior.days, return_inverse=True)[1]
+    return prior.arrived & (2 * np.bincount(day, prior.arrived) > np.bincount(day))[day]
+
+
+def _near(days: np.ndarray, chosen: np.ndarray, reach: int) -> np.ndarray:
+    """Which articles are within so many days of a chosen one. The undated are near each other."""
+    steps = np.arange(-reach, reach + 1)
+    return np.isin(days, np.unique(days[chosen]).astype(np.int64)[:, None] + steps)
 
 
 def _leaders(prior: Prior, original: np.ndarray) -> np.ndarray:

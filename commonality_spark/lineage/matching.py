@@ -55,7 +55,7 @@ def match_by_traits(
     ids: np.ndarray, group: np.ndarray, days: np.ndarray, lapsed: Lapsed, taken: np.ndarray
 ) -> None:
     """Fill in `ids`, which is by group, with none of `taken`. `group` and `days` are by article."""
-    groups = np.flatnonzero(ids == NO_GROUP)
+    groups = np.flatnonzero(ids[: lapsed.traits.weights.shape[0]] == NO_GROUP)
     dated = (group != NO_CLUSTER) & (days != NO_DAY)
     first, last = np.full((2, len(ids)), np.nan)
     np.fmin.at(first, group[dated], days[dated])

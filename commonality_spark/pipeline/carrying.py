@@ -42,6 +42,7 @@ def carry_over(
     with engine.stage("match"):
         events = _fresh(found, past, EVENTS, like_stories=one_level)
         stories = _fresh(found, past, STORIES, like_stories=True)
+        events = replace(events, brief=settings.auto.granularity >= 0)
         if past.previous.has_one_level and not one_level:  # its clusters were mostly stories
             events = replace(events, lapsed=None, least_kept=0.5)
         if own == ALL_DAYS and (prior.rebuild or past.previous.run is None):
@@ -79,7 +80,6 @@ def _fresh(found: Found, past: Past, level: Level, like_stories: bool) -> Fresh:
     return Fresh(
         group=group_of(found, level),
         count=len(placer.parent) if level == EVENTS else placer.story_count,
-        inertia=continuity.STORY_INERTIA if like_stories else continuity.EVENT_INERTIA,
         lapsed=lapsed,
     )
 

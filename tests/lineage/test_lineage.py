@@ -11,7 +11,7 @@ import pytest
 from scipy import sparse
 
 from commonality_spark.core.placement import NO_DAY
-from commonality_spark.lineage.continuity import EVENT_INERTIA, Fresh, Prior, matched_ids
+from commonality_spark.lineage.continuity import Fresh, Prior, matched_ids
 from commonality_spark.lineage.matching import EVENT_PAUSE_DAYS, Lapsed
 from commonality_spark.lineage.previous import Register
 from commonality_spark.lineage.records import ARRIVED, Moves, lineage_table, next_register
@@ -44,7 +44,7 @@ def advance(past, clusters, unassigned="", day=None):
     prior = Prior(was_in, was_in, days, previous == ARRIVED, was_in < 0, was_in[:0])
     column = pa.array([past.traits[id] for id in earlier.ids], traits.to_column().type)
     lapsed = Lapsed([earlier.groups.append_column("traits", column)], traits, EVENT_PAUSE_DAYS)
-    fresh = Fresh(group, len(names), EVENT_INERTIA, None if past.least_kept else lapsed)
+    fresh = Fresh(group, len(names), None if past.least_kept else lapsed)
 
     ids, _ = matched_ids(prior, replace(fresh, least_kept=past.least_kept), fresh)
     new = [each for each in np.argsort(-sizes, kind="stable") if ids[each] == 0]
