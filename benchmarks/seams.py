@@ -11,7 +11,7 @@ from benchmarks.daily import LEVELS, archive_of, f1, placed_in, print_means
 from benchmarks.fitting.labels import real_archive
 from benchmarks.inline import InlineEngine
 from benchmarks.stability import print_head
-from commonality_spark.core.spans import EARLIEST, UNDATED
+from commonality_spark.core.spans import EARLIEST, UNDATED, day_of
 from commonality_spark.ingest.stretches import DailyTotals, starting_on
 from commonality_spark.pipeline.draft import open_draft, scratch_folder
 from commonality_spark.pipeline.stretches import Work, cluster_stretches
@@ -41,7 +41,7 @@ def main():
         if row["source"]:
             fortnights[row["source"]].append(row)
     middles = (date.fromisoformat(each[len(each) // 2]["date"]) for each in fortnights.values())
-    runs = {"whole": [], "cut": [(day - date(1970, 1, 1)).days for day in middles]}
+    runs = {"whole": [], "cut": [day_of(day) for day in middles]}
     runs = {name: placed(rows, cuts) for name, cuts in runs.items()}
     scores = {
         f"{level.capitalize()} F1, {name}": [f1(each, run, key) for each in fortnights.values()]

@@ -29,8 +29,9 @@ def run(args: argparse.Namespace) -> dict[str, Any]:
         from commonality_spark.model.model import Model
         from commonality_spark.pipeline.assign import assign_archive
 
-        model = Model.load(saved)
+        saved.read_bytes("model/model.json")  # before the input is read, refuse what has no model
         archive = read_archive(engine, args.inputs, settings.input)
+        model = Model.load(saved, list(archive.articles_by_day))
         origin = {"inputs": args.inputs, "model": saved.uri}
         manifest = assign_archive(
             engine, archive, model, settings, args.out, args.overwrite, origin

@@ -62,6 +62,9 @@ def run(args: argparse.Namespace) -> dict[str, Any]:
     print_input(manifest, uri)
     print_clusters(manifest)
     if plan.latest is not None:
+        reworked = sum(each["articles"] for each in manifest["stretches"])
+        if settled := manifest["counts"]["accepted"] - reworked:
+            print(f"Reworked {counted(reworked, 'article')}; {settled:,} are settled.")
         _print_changes(manifest["changes"], plan.latest.manifest["run"])
     if uri is None:
         print("This was a dry run: the store is unchanged.")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from datetime import date, timedelta
 
 import numpy as np
 import pyarrow as pa
@@ -9,6 +10,15 @@ import pyarrow as pa
 from commonality_spark.core.placement import NO_DAY
 
 EARLIEST, UNDATED = int(NO_DAY) + 1, int(np.iinfo(np.int32).max)
+_EPOCH = date(1970, 1, 1)
+
+
+def day_of(when: date) -> int:
+    return (when - _EPOCH).days
+
+
+def date_of(day: int) -> date:
+    return _EPOCH + timedelta(day)
 
 
 def days_of(dates: pa.Array | pa.ChunkedArray) -> np.ndarray:

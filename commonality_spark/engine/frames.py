@@ -38,12 +38,15 @@ _SQL_TYPES = {
 }
 
 
-def parquet_bytes(table: pa.Table, is_read_whole: bool = False) -> bytes:
+def parquet_bytes(
+    table: pa.Table, is_read_whole: bool = False, row_group_size: int | None = None
+) -> bytes:
     """Every Parquet file that Python writes. A model's arrays gain nothing from the encodings."""
     sink = pa.BufferOutputStream()
     pq.write_table(
         table,
         sink,
+        row_group_size=row_group_size,
         compression="snappy" if is_read_whole else "zstd",
         use_dictionary=not is_read_whole,
         write_statistics=not is_read_whole,

@@ -124,14 +124,14 @@ def starting_on(totals: DailyTotals, firsts: Sequence[int], last: int) -> list[S
 
 def load_stretches(
     engine: Engine, archive: Archive, stretches: Sequence[Stretch]
-) -> Iterator[tuple[Stretch, Numbered]]:
+) -> Iterator[Numbered]:
     """In turn. What is cached or broadcast while one is out is freed before the next."""
     return _load(engine, archive.articles, DailyTotals.of(archive.bytes_by_day), stretches)
 
 
 def _load(
     engine: Engine, articles: Blocks[pa.Table], sizes: DailyTotals, stretches: Sequence[Stretch]
-) -> Iterator[tuple[Stretch, Numbered]]:
+) -> Iterator[Numbered]:
     step = ceil(len(stretches) / _PASSES)
     for first in range(0, len(stretches), step):
         group = stretches[first : first + step]
@@ -146,17 +146,18 @@ def _load(
             else:
                 with engine.stage("select"):
                     loaded = numbered(engine, chosen)
-                yield group[0], loaded
+                yield loaded
 
 
-def _split(articles: pa.Table, count: int, span: Span, sizes: DailyTotals) -> list[pa.Table]:
+def _split(articles: pa.Table, count: int, span: Span, sizes: DailyTotals) -> list[pa.Table | None]:
     """Into blocks of equal bytes in order of date, and within a day by a hash of the id."""
     articles = articles.filter(span.holds(days_of(articles["date"])))
     day = sizes.days.searchsorted(in_order(days_of(articles["date"])))
     within = term_hashes(articles["id"]) / 2**64 * np.diff(sizes.before)[day]
     position = (sizes.before[day] + within - sizes.until(span.first)) / max(sizes.within(span), 1)
     block = np.minimum((position * count).astype(np.int64), count - 1)
-    return [articles.filter(block == each) for each in range(count)]
+    filled = np.bincount(block, minlength=count) > 0
+    return [articles.filter(block == each) if filled[each] else None for each in range(count)]
 
 
 def _joined(pieces: list[pa.Table]) -> pa.Table:

@@ -7,11 +7,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from commonality_spark.core.spans import Span, days_of, in_any
+from commonality_spark.core.spans import ALL_DAYS, UNDATED, Span, days_of, in_any, in_order
 from commonality_spark.ingest.numbering import Numbered
 from commonality_spark.ingest.stretches import Stretch
 from commonality_spark.lineage.articles import Succession
 from commonality_spark.lineage.continuity import Prior
+from commonality_spark.lineage.matching import STORY_PAUSE_DAYS
 from commonality_spark.lineage.previous import Previous
 from commonality_spark.lineage.schemas import NO_GROUP
 from commonality_spark.store.levels import EVENTS, STORIES, Level
@@ -107,8 +108,13 @@ def lapsed_groups(
     previous: Previous, level: Level, stored: Stored, in_use: np.ndarray
 ) -> Iterator[pa.Table]:
     """Those near the stretch that have no article outside it, and are not `in_use` in this run."""
-    register, span = previous.registers[level], stored.stretch.loaded
+    register = previous.registers[level]
+    recent = Span(
+        int(in_order(days_of(stored.now["date"])).min(initial=UNDATED)) - STORY_PAUSE_DAYS
+    )
+    if stored.now["date"].null_count:
+        recent = ALL_DAYS
     elsewhere = np.setdiff1d(register.live, stored.wholly_own(previous, level))
     for table in previous.history(level, ["cluster", "first_date", "last_date", "traits"]):
         free = ~np.isin(table["cluster"].to_numpy(), np.append(elsewhere, in_use))
-        yield table.filter(free & Span(span.first).holds(days_of(table["last_date"])))
+        yield table.filter(free & recent.holds(days_of(table["last_date"])))

@@ -72,7 +72,7 @@ class _Level:
 def explain(run: Run, id: str) -> Explanation:
     story_ids = story_column(run)
     row = _row_of(run, id, ["title", "duplicate_of", "cluster", "reason", "score", story_ids])
-    model = Model.load(run, np.array([UNDATED if row["day"] == NO_DAY else row["day"]]))
+    model = Model.load(run, [UNDATED if row["day"] == NO_DAY else row["day"]])
     (number,) = model.part_files
     scored = _row_of(run, row["duplicate_of"], []) if row["duplicate_of"] else row
     if model.by_day.of(np.array([scored["day"]]))[0] != number:  # its terms have other numbers

@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -24,6 +24,7 @@ from commonality_spark.text.analyser import Analyser
 
 # An article that fits no saved cluster need not be a one-off: its event may be new.
 ASSIGN_REASONS = tuple("new" if code == ONE_OFF else name for code, name in enumerate(REASONS))
+_MOST_DECODED_BYTES = 100_000_000  # the parts held decoded, by the size of their files
 
 log = logging.getLogger("commonality_spark")
 
@@ -56,7 +57,7 @@ class Model:
     _parts: dict[int, Part] = field(default_factory=dict)
 
     @staticmethod
-    def load(run: str | os.PathLike[str] | Run, days: np.ndarray | None = None) -> "Model":
+    def load(run: str | os.PathLike[str] | Run, days: Sequence[int] | None = None) -> "Model":
         """The model of a run folder, or of a store's latest run.
 
         With `days`, it reads only what it needs to place articles of those days.
@@ -66,7 +67,7 @@ class Model:
 
     @staticmethod
     def from_files(
-        read: Callable[[str], bytes], source: str, days: np.ndarray | None = None
+        read: Callable[[str], bytes], source: str, days: Sequence[int] | None = None
     ) -> "Model":
         """The inverse of `files`."""
         with saved.damage_reported(source):
@@ -81,7 +82,7 @@ class Model:
                 )
                 needed = set(by_day.parts)
                 if days is not None and NO_DAY not in days:
-                    needed = set(by_day.of(days).tolist())
+                    needed = set(by_day.of(np.array(days)).tolist())
                 files = {part: saved.read_part_files(read, part) for part in sorted(needed)}
             model = Model(Clusters.of(clusters), Clusters.of(stories), by_day, files, source)
         model.part(max(files))  # so that damage to the part most used shows at once
@@ -107,6 +108,8 @@ class Model:
 
     def part(self, number: int) -> Part:
         if number not in self._parts:
+            while sum(map(self._encoded_size, self._parts)) > _MOST_DECODED_BYTES:
+                del self._parts[next(iter(self._parts))]
             with saved.damage_reported(self.source):
                 part = read_part(self.part_files[number].__getitem__)
             self._parts[number] = part.only(self.clusters.id, self.stories.id)
@@ -171,6 +174,9 @@ class Model:
         ]
         if changed:
             log.warning("The model was made with %s; scores may differ.", ", ".join(changed))
+
+    def _encoded_size(self, number: int) -> int:
+        return sum(map(len, self.part_files[number].values()))
 
     def _renumbered(self, placement: Placement, part: Part) -> Placement:
         """A cluster's story is the one it has now, whatever it was when the part was made."""

@@ -3,25 +3,23 @@
 import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from datetime import date, timedelta
+from datetime import date
 from typing import Any
 
 import pyarrow as pa
 
-from commonality_spark.core.spans import EARLIEST, PartsByDay
+from commonality_spark.core.spans import EARLIEST, PartsByDay, date_of, day_of
 from commonality_spark.engine.frames import parquet_bytes
 from commonality_spark.model import schemas
 from commonality_spark.model.part_files import json_file, part_paths
 from commonality_spark.store.layout import FORMAT_VERSION
 from commonality_spark.store.manifest import damaged
 
-_EPOCH = date(1970, 1, 1)
-
 
 def top_files(by_day: PartsByDay, clusters: pa.Table, stories: pa.Table) -> dict[str, bytes]:
     """Those beside the parts' folders. The tables are CLUSTERS and STORIES."""
     spans = [
-        {"from": None if start == EARLIEST else str(_EPOCH + timedelta(start)), "part": part}
+        {"from": None if start == EARLIEST else str(date_of(start)), "part": part}
         for start, part in zip(by_day.starts, by_day.parts, strict=True)
     ]
     return {
@@ -43,7 +41,7 @@ def parts_by_day(document: dict[str, Any]) -> PartsByDay:
     if document["format_version"] < 3:
         return PartsByDay()
     spans = document["parts"]
-    later = ((date.fromisoformat(span["from"]) - _EPOCH).days for span in spans[1:])
+    later = (day_of(date.fromisoformat(span["from"])) for span in spans[1:])
     return PartsByDay((EARLIEST, *later), tuple(span["part"] for span in spans))
 
 

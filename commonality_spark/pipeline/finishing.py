@@ -2,10 +2,14 @@
 
 from collections.abc import Iterator
 from datetime import date
+from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from commonality_spark.core.placement import NO_DAY
+from commonality_spark.core.spans import Span, date_of
 from commonality_spark.engine.engine import Engine
 from commonality_spark.engine.frames import write_tables
 from commonality_spark.ingest.archive import REJECT_SCHEMA, Archive
@@ -38,6 +42,7 @@ def finish_run(engine: Engine, archive: Archive, draft: Draft, as_of: date | Non
         folder.manifest |= input_facts(archive) | {"reasons": reasons}
         folder.manifest["counts"] |= counts | {level.table: len(groups[level]) for level in groups}
         folder.manifest["method"] = "train" if draft.labels else settings.method
+        folder.manifest["stretches"] = [_stretch_facts(archive, own) for own in draft.reworked]
         if as_of:
             _write_lineage(draft, groups, as_of, archive.accepted)
         if is_kept:
@@ -53,6 +58,18 @@ def write_rejects(archive: Archive, folder: Folder) -> None:
         write_tables(archive.rejects, folder.path("rejects"), REJECT_SCHEMA)
     else:  # saves a Spark job
         folder.write_table(f"rejects/{ONLY_PART}", REJECT_SCHEMA.empty_table())
+
+
+def _stretch_facts(archive: Archive, own: Span) -> dict[str, Any]:
+    days = np.array(list(archive.articles_by_day), np.int64)
+    days = days[own.holds(days)].tolist()
+    dates = [str(date_of(day)) for day in days if day != NO_DAY]
+    articles = sum(archive.articles_by_day[day] for day in days)
+    return {
+        "first_date": min(dates, default=None),
+        "last_date": max(dates, default=None),
+        "articles": articles,
+    }
 
 
 def _write_model(draft: Draft, groups: dict[Level, pa.Table]) -> None:

@@ -6,9 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
+from commonality_spark.engine.frames import parquet_bytes
 from commonality_spark.store.folder import Folder
 
 ROWS_A_FILE = 50_000
+ROWS_A_GROUP = 4096  # of Parquet, so that reading one row decodes only so many
 
 Tables = Callable[[list[str]], Iterable[pa.Table]]  # given the columns, of which the id is first
 
@@ -50,13 +52,18 @@ def write_in_files(
     order: list[tuple[str, str]],
 ) -> None:
     """Each file is in `order`, and only one is in memory."""
+
+    def write(table: pa.Table, number: int) -> None:
+        data = parquet_bytes(table.sort_by(order), row_group_size=ROWS_A_GROUP)
+        folder.write_bytes(f"{name}/part-{number:05d}.parquet", data)
+
     waiting, written = schema.empty_table(), 0
     for table in tables:
         if len(waiting) and len(waiting) + len(table) > ROWS_A_FILE:
-            folder.write_table(f"{name}/part-{written:05d}.parquet", waiting.sort_by(order))
+            write(waiting, written)
             waiting, written = schema.empty_table(), written + 1
         waiting = pa.concat_tables([waiting, table.cast(schema)])
-    folder.write_table(f"{name}/part-{written:05d}.parquet", waiting.sort_by(order))
+    write(waiting, written)
 
 
 def rows_by_id(table: pa.Table, key: str, ids: pa.ChunkedArray) -> pa.Table:

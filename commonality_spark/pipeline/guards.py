@@ -1,14 +1,13 @@
 """Refusing the runs that would end live events by accident."""
 
 from dataclasses import dataclass
-from datetime import date
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from commonality_spark.core.placement import NO_DAY, NO_TERMS, NO_TEXT, REASONS
-from commonality_spark.core.spans import Span, days_of
+from commonality_spark.core.spans import Span, day_of, days_of
 from commonality_spark.errors import InputError
 from commonality_spark.ingest.archive import Archive
 from commonality_spark.ingest.window import Window
@@ -19,7 +18,6 @@ from commonality_spark.store.layout import HASHES
 UNCHANGED = "The store is unchanged."
 WORDLESS = (REASONS[NO_TEXT], REASONS[NO_TERMS])
 FEWEST_ARRIVALS = 10  # so many that their all lacking a body is no chance
-_EPOCH = date(1970, 1, 1)
 
 
 def refuse_empty(archive: Archive, window: Window) -> None:
@@ -41,7 +39,7 @@ def refuse_empty(archive: Archive, window: Window) -> None:
 
 def span_of(window: Window) -> Span:
     days = {"first": window.first, "last": window.last}
-    return Span(**{name: (day - _EPOCH).days for name, day in days.items() if day})
+    return Span(**{name: day_of(day) for name, day in days.items() if day})
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,11 @@
 """Adding a run to a store: reworking the days that have changed, and keeping the rest."""
 
 from collections.abc import Sequence
-from datetime import date, timedelta
+from datetime import date
 from typing import Any
 
 from commonality_spark.core.placement import NO_DAY
+from commonality_spark.core.spans import date_of
 from commonality_spark.engine.engine import Engine
 from commonality_spark.ingest.archive import Archive
 from commonality_spark.ingest.stretches import stretches_around
@@ -18,8 +19,6 @@ from commonality_spark.pipeline.schedule import Outcome, Plan, finish, today, un
 from commonality_spark.pipeline.stretches import Work, cluster_stretches, every_stretch
 from commonality_spark.store.folder import Folder
 from commonality_spark.store.layout import DAY_DIGESTS, ONLY_PART, run_uri
-
-_EPOCH = date(1970, 1, 1)
 
 
 def recluster_archive(
@@ -93,7 +92,7 @@ def _work(archive: Archive, plan: Plan, digests: DayDigests, previous: Previous)
 
 def _run_facts(archive: Archive, plan: Plan) -> dict[str, Any]:
     """Without an --as-of, a run reaches to its newest article that is not dated in the future."""
-    dates = (_EPOCH + timedelta(day) for day in archive.articles_by_day if day != NO_DAY)
+    dates = (date_of(day) for day in archive.articles_by_day if day != NO_DAY)
     as_of = plan.window.last or max((day for day in dates if day <= today()), default=None)
     latest = plan.latest.manifest if plan.latest else None
     return {

@@ -7,6 +7,7 @@ import pyarrow as pa
 
 from commonality_spark.core.spans import ALL_DAYS, Span
 from commonality_spark.engine.engine import Engine
+from commonality_spark.engine.progress import logger
 from commonality_spark.ingest.archive import Archive
 from commonality_spark.ingest.numbering import Numbered
 from commonality_spark.ingest.stretches import Stretch, all_stretches, load_stretches
@@ -40,7 +41,9 @@ def cluster_stretches(
     engine: Engine, archive: Archive, settings: Settings, work: Work, draft: Draft
 ) -> None:
     decided = Decided.nothing()
-    for position, (_, loaded) in enumerate(load_stretches(engine, archive, work.stretches)):
+    for position, loaded in enumerate(load_stretches(engine, archive, work.stretches)):
+        if (count := len(work.stretches)) > 1:
+            logger.info("Stretch %d of %d: %d articles", position + 1, count, len(loaded.ids))
         decided = _splice(engine, loaded, settings, work, position, decided, draft)
 
 
