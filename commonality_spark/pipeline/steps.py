@@ -2,8 +2,14 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from commonality_spark.clustering.auto.method import cluster_auto
 from commonality_spark.clustering.paper.method import cluster_paper
+from commonality_spark.clustering.placing import flat_clustering
+from commonality_spark.core.placer import Placer
+from commonality_spark.core.preparation import Preparation
+from commonality_spark.core.profiles import Profiles
 from commonality_spark.describe.table import describe_levels
 from commonality_spark.engine.engine import Engine
 from commonality_spark.indexing.index import build_index
@@ -17,7 +23,10 @@ from commonality_spark.settings.load import Settings
 def find_clusters(engine: Engine, loaded: Numbered, settings: Settings) -> Found:
     analyser = choose_analyser(engine, loaded.articles, settings.analysis)
     index = build_index(engine, loaded.articles, loaded.days, analyser)
-    if settings.method == "paper":
+    if len(index) == 0:  # a store's run may be forced on an empty input
+        nothing = Placer(Preparation(), Profiles.empty(0), np.empty(0), np.empty(0))
+        clustering = flat_clustering(engine, index, nothing)
+    elif settings.method == "paper":
         clustering = cluster_paper(engine, index, settings.paper, loaded.ids)
     else:
         clustering = cluster_auto(engine, index, settings.auto)

@@ -75,8 +75,7 @@ def _scored(
             engine.share(days) as shared_days,
         ):
             blocks = stories.map(_shortlists, shared, indexes, ranking, shared_days).collect()
-        none = [(np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0))] * len(levels)
-        ranked = [_in_order(parts, len(index)) for parts in zip(none, *blocks, strict=True)]
+        ranked = [_in_order(parts, len(index)) for parts in zip(*blocks, strict=True)]
     return list(map(ScoredLevel, levels, profiles, calendars, ranked))
 
 
