@@ -41,6 +41,9 @@ class InlineBlocks:
         targets = ([row[i] for row in pieces if row[i] is not None] for i in range(count))
         return InlineBlocks(self.engine, filter(None, targets))
 
+    def zip(self, other):
+        return InlineBlocks(self.engine, zip(self.blocks, other.blocks, strict=True))
+
     def keep(self):
         return self
 

@@ -17,6 +17,7 @@ from commonality_spark.clustering.paper.method import find_clusters
 from commonality_spark.clustering.paper.passes import Passes
 from commonality_spark.engine.session import open_engine
 from commonality_spark.indexing.index import build_index
+from commonality_spark.ingest.numbering import numbered
 from commonality_spark.ingest.reading import read_archive
 from commonality_spark.settings.load import Settings
 from commonality_spark.text.analyser import Analyser
@@ -63,7 +64,7 @@ def speed(args, scratch):
 
     settings = Settings()
     with open_engine(progress=False) as engine:
-        read = read_archive(engine, [str(source)], settings.input)
+        read = numbered(engine, read_archive(engine, [str(source)], settings.input).articles)
         index = build_index(engine, read.articles, read.days, Analyser())
         with RecordingPasses(engine, index, settings.paper) as passes:
             find_clusters(passes)

@@ -5,15 +5,28 @@
 set -euo pipefail
 source "$(dirname "$0")/environment.sh"
 
-master=${MASTER:-local[*]} mode=client environment="" archives="" own_python=${PYSPARK_PYTHON:-}
-given=() job=()
+environment="" given=() job=() properties=()
+master="" mode="" archives="" own_python=""
+note() { # a setting that this script needs to know, and hands on itself
+  case $1 in
+    spark.master) master=${master:-$2} ;;
+    spark.submit.deployMode) mode=${mode:-$2} ;;
+    spark.archives) archives=${archives:-$2} ;;
+    spark.pyspark.python) own_python=${own_python:-$2} ;;
+    *) return 1 ;;
+  esac
+}
+
 while (($#)); do
   option=${1%%=*}
   case $option in
-    --master | --deploy-mode | --environment | --archives | --conf | --name | --queue | --files | \
-      --jars | --packages | --repositories | --py-files | --driver-memory | --driver-cores | \
-      --driver-java-options | --executor-memory | --executor-cores | --num-executors | \
-      --total-executor-cores | --principal | --keytab | --proxy-user | --properties-file)
+    --verbose | -v | --supervise | --load-spark-defaults) given+=("$1") ;;
+    --remote) fail "Spark Connect has no broadcasts, which clustering needs. Use --master." ;;
+    --kill | --status) fail "$option runs no job. Give it to spark-submit itself." ;;
+    --environment | --master | --deploy-mode | --conf | -c | --name | --queue | --class | \
+      --properties-file | --extra-properties-file | --archives | --files | --py-files | --jars | \
+      --packages | --exclude-packages | --repositories | --principal | --keytab | --proxy-user | \
+      --driver-* | --executor-* | --num-executors | --total-executor-cores)
       if [[ $1 == *=* ]]; then
         value=${1#*=}
       else
@@ -21,19 +34,31 @@ while (($#)); do
         shift
         value=$1
       fi
-      case $option=$value in
-        --master=* | --conf=spark.master=*) master=${value#spark.master=} ;;
-        --deploy-mode=* | --conf=spark.submit.deployMode=*) mode=${value#*=} ;;
-        --environment=*) environment=$value ;;
-        --archives=*) archives=$value ;;
-        --conf=spark.pyspark.python=*) own_python=${value#*=} ;;
+      case $option in
+        --environment) environment=$value ;;
+        --master) master=$value ;;
+        --deploy-mode) mode=$value ;;
+        --archives) archives=$value ;;
+        --conf | -c) note "${value%%=*}" "${value#*=}" || given+=(--conf "$value") ;;
         *) given+=("$option" "$value") ;;
       esac
+      [[ $option != *properties-file ]] || properties+=("$value")
       ;;
     *) job+=("$1") ;;
   esac
   shift
 done
+
+# The names and values in Java properties files, a pair a line.
+pairs() { sed -nE 's/[[:space:]]*$//; s/^[[:space:]]*(spark\.[^=:[:space:]]+)[[:space:]]*[=:]?/\1 /p' "$@"; }
+in_files=" "
+for file in ${properties[@]+"${properties[@]}"}; do
+  [[ -r $file ]] || fail "There is no properties file $file."
+  while read -r name value || [[ $name ]]; do
+    note "$name" "$value" || in_files+="$name "
+  done < <(pairs "$file")
+done
+master=${master:-${MASTER:-local[*]}} mode=${mode:-client} own_python=${own_python:-${PYSPARK_PYTHON:-}}
 
 case $master in
   local | local\[*) platform=local ;;
@@ -48,9 +73,10 @@ prepare all
 
 # As --conf and not as a properties file, which would hide the platform's own defaults.
 settings=()
+default() { [[ $in_files == *" $1 "* ]] || settings+=(--conf "$1=$2"); }
 while read -r name value; do
-  [[ -z $name || $name == \#* ]] || settings+=(--conf "$name=$value")
-done < <(cat "$root/conf/spark.conf" "$root/conf/spark-$platform.conf")
+  default "$name" "$value"
+done < <(pairs "$root/conf/spark.conf" "$root/conf/spark-$platform.conf")
 
 # Unless told where the executors find the package, ship it. Kubernetes has it in the image.
 if [[ -z $environment$own_python && ($platform == standalone || $platform == yarn) ]]; then
@@ -68,11 +94,11 @@ elif [[ -n $environment ]]; then
     fail "There is no $environment. Write it with: scripts/pack.sh $environment"
   archives=$environment#environment${archives:+,$archives}
   own_python=./environment/bin/python
-  settings+=(--conf spark.python.daemon.module=commonality_spark.engine.daemon)
+  default spark.python.daemon.module commonality_spark.engine.daemon
 fi
 [[ -z $archives ]] || settings+=(--archives "$archives")
 [[ -z $own_python ]] || settings+=(--conf "spark.pyspark.python=$own_python")
-[[ $mode == cluster ]] || settings+=(--conf "spark.pyspark.driver.python=$python")
+[[ $mode == cluster ]] || default spark.pyspark.driver.python "$python"
 
 # A cluster's own Spark goes before the one that pip installed.
 if [[ -n ${SPARK_HOME:-} ]]; then
@@ -87,5 +113,5 @@ fi
 case ${LC_ALL:-${LC_CTYPE:-${LANG:-C}}} in C | POSIX) export LC_ALL=C.UTF-8 ;; esac
 
 export SPARK_SUBMIT_OPTS="\"-Dlog4j2.configurationFile=$root/conf/log4j2.properties\" ${SPARK_SUBMIT_OPTS:-}"
-exec "$submit" --master "$master" --deploy-mode "$mode" "${settings[@]}" ${given[@]+"${given[@]}"} \
-  "$root/jobs/run.py" ${job[@]+"${job[@]}"}
+exec "$submit" --master "$master" --deploy-mode "$mode" ${settings[@]+"${settings[@]}"} \
+  ${given[@]+"${given[@]}"} "$root/jobs/run.py" ${job[@]+"${job[@]}"}

@@ -97,7 +97,7 @@ def opened(data: Any, settings: InputSettings, spark: "SparkSession | None") -> 
             archive = read_archive(engine, [os.fspath(data)], settings)
         else:
             archive = read_frame(engine, data, settings)
-        id_type = integer_type(archive.ids) if integer_ids else None
+        id_type = integer_type(archive.articles) if integer_ids else None
         yield Opened(data, engine, archive, settings.keep_columns, id_type)
 
 

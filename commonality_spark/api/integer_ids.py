@@ -1,21 +1,30 @@
 """Giving integer ids back as integers, so that the result's tables merge with the caller's."""
 
+from contextlib import suppress
+
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from commonality_spark.engine.blocks import Blocks
+
+_TYPES = (pa.int64(), pa.uint64())
 _ID_FIELDS = ("id", "duplicate_of", "representative_ids")
 _ADDED_HASH = r"(\d)-[0-9a-f]{16}$"  # of an article that shares its id with an unrelated one
 
 
-def integer_type(ids: pa.Array) -> pa.DataType | None:
-    """None if some are no integers: made for rows without an id, say."""
-    for kind in (pa.int64(), pa.uint64()):
-        try:
-            _as_integers(ids, kind)
-        except pa.ArrowInvalid:
-            continue
-        return kind
-    return None
+def integer_type(articles: Blocks[pa.Table]) -> pa.DataType | None:
+    """None if some ids are no integers: made for rows without an id, say."""
+    fitting = articles.map(_fitting_types).collect()
+    return next((kind for kind in _TYPES if all(kind in kinds for kinds in fitting)), None)
+
+
+def _fitting_types(articles: pa.Table) -> list[pa.DataType]:
+    kinds = []
+    for kind in _TYPES:
+        with suppress(pa.ArrowInvalid):
+            _as_integers(articles["id"].combine_chunks(), kind)
+            kinds.append(kind)
+    return kinds
 
 
 def with_integer_ids(table: pa.Table, kind: pa.DataType) -> pa.Table:

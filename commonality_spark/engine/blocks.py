@@ -80,6 +80,11 @@ class Blocks(Generic[Block]):
         pieces = self.map(split, count, *arguments).rdd
         return self._shuffled(pieces, count)
 
+    def zip(self, other: "Blocks[Result]") -> "Blocks[tuple[Block, Result]]":
+        """Nothing moves. Both have as many partitions, and exactly one block in each."""
+        pairs = self.rdd.map(to_records).zip(other.rdd.map(to_records))
+        return Blocks(self.engine, pairs.map(_pair))
+
     def keep(self) -> "Blocks[Block]":
         """Cache the blocks when they are first computed, until `release` or the scope's end."""
         from pyspark import StorageLevel
@@ -148,6 +153,11 @@ def _stream(
 ) -> Iterator[Result]:
     with input_errors_marked():
         yield from function(block, *_values(arguments))
+
+
+def _pair(records: tuple[list[bytes], list[bytes]]) -> tuple[Any, Any]:
+    first, second = from_records([*records[0], *records[1]])
+    return first, second
 
 
 def _emptied(records: list[bytes]) -> Iterator[bytes]:

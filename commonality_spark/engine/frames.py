@@ -3,7 +3,6 @@
 Spark SQL takes seconds to start, so nothing here uses it for local files.
 """
 
-import re
 from collections.abc import Container, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 from uuid import uuid4
@@ -133,11 +132,6 @@ def json_lines(engine: "Engine", frame: "DataFrame", wanted: Container[object]) 
     return _lines(engine, frame.select(as_json(frame, wanted)))
 
 
-def text_lines(engine: "Engine", uri: str) -> Blocks[Lines]:
-    """A file's lines, in parallel and with their bytes as they are."""
-    return _lines(engine, engine.spark.read.text(literal_pattern(uri)))
-
-
 def _lines(engine: "Engine", frame: "DataFrame") -> Blocks[Lines]:
     rows = frame.toDF("line").selectExpr("cast(line as binary)").rdd
     return Blocks(engine, rows.mapPartitionsWithIndex(_partition_lines))
@@ -145,21 +139,6 @@ def _lines(engine: "Engine", frame: "DataFrame") -> Blocks[Lines]:
 
 def _partition_lines(index: int, rows: Iterable[Any]) -> Iterator[Lines]:
     yield index, (bytes(row[0]) for row in rows)
-
-
-def whole_files(engine: "Engine", uris: Sequence[str]) -> Blocks[Iterator[tuple[str, bytes]]]:
-    """Each file's URI and bytes. The blocks hold iterators: map them before anything else."""
-    files = engine.context.binaryFiles(",".join(map(literal_pattern, uris)), engine.cores)
-    return Blocks(engine, files.mapPartitions(_as_one))
-
-
-def _as_one(values: Iterable[Block]) -> Iterator[Iterator[Block]]:
-    yield iter(values)
-
-
-def literal_pattern(uri: str) -> str:
-    """Hadoop reads every path as a glob, and cuts lists of them at commas outside braces."""
-    return re.sub(r"[\\*?\[\]{}]", r"\\\g<0>", uri).replace(",", r"{\,}")
 
 
 def union(parts: Sequence[Blocks[Block]]) -> Blocks[Block]:

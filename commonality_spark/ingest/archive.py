@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-import numpy as np
 import pyarrow as pa
 
 from commonality_spark.engine.blocks import Blocks
 
-# `number` is the rank of `id` by code point, so nothing downstream depends on row order.
+# `number` is added by `numbered`, to as many articles as a method takes at once.
 ARTICLE_SCHEMA = pa.schema(
     [
         ("number", pa.int32()),
@@ -43,9 +42,7 @@ def article_schema(keep_columns: Sequence[str]) -> pa.Schema:
 
 @dataclass(frozen=True)
 class Archive:
-    articles: Blocks[pa.Table]  # cached; ARTICLE_SCHEMA, then any kept columns
-    ids: pa.Array  # by number
-    days: np.ndarray  # int32 by number, NO_DAY where undated
+    articles: Blocks[pa.Table]  # cached, with unique ids; ARTICLE_SCHEMA less `number`, then kept
     accepted: int
     articles_by_day: dict[int, int]  # NO_DAY for the undated
     bytes_by_day: dict[int, int]

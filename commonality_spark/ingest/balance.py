@@ -23,7 +23,7 @@ def plan_tasks(
     files: Sequence[InputFile], cores: int, settings: InputSettings
 ) -> list[list[Piece]]:
     """The files laid end to end and cut evenly; one that cannot be cut goes by its middle."""
-    weights = [file.size * _expansion(file) + _OPENING_BYTES for file in files]
+    weights = [*map(weight_of, files)]
     count = block_count(sum(weights), cores)
     share = ceil(sum(weights) / count)
     tasks: list[list[Piece]] = [[] for _ in range(count)]
@@ -43,8 +43,10 @@ def plan_tasks(
     return [task for task in tasks if task]
 
 
-def _expansion(file: InputFile) -> int:
-    return 3 if file.compression else 2 if file.format in ("parquet", "orc") else 1
+def weight_of(file: InputFile) -> int:
+    """About how many bytes of text it holds."""
+    expansion = 3 if file.compression else 2 if file.format in ("parquet", "orc") else 1
+    return file.size * expansion + _OPENING_BYTES
 
 
 def _can_cut(file: InputFile, settings: InputSettings) -> bool:
@@ -62,10 +64,12 @@ def is_balanced(block_sizes: Sequence[int], cores: int) -> bool:
     )
 
 
-def even_targets(sizes: np.ndarray, cores: int) -> np.ndarray:
-    """A block for each row, in runs of equal bytes; no block is empty."""
-    count = min(block_count(sizes.sum(), cores), len(sizes))
-    steps = np.arange(count)
-    firsts = np.searchsorted(np.cumsum(sizes) - sizes / 2, steps * sizes.sum() / count)
-    firsts = np.minimum(np.maximum.accumulate(firsts - steps), len(sizes) - count) + steps
-    return (np.searchsorted(firsts, np.arange(len(sizes)), "right") - 1).astype(np.int32)
+def even_count(total: int, largest_row: int, cores: int) -> int:
+    """Few enough that every block gets the middle of some row."""
+    return max(1, min(block_count(total, cores), total // max(largest_row, 1)))
+
+
+def even_targets(sizes: np.ndarray, start: int, total: int, count: int) -> np.ndarray:
+    """A block for each row, in runs of equal bytes. They come after `start` of `total` bytes."""
+    middles = start + np.cumsum(sizes) - (sizes + 1) // 2
+    return middles * count // max(total, 1)

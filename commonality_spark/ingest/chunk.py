@@ -1,8 +1,7 @@
 """Articles as a task leaves them, each chunk with a summary that the driver may hold."""
 
-from collections.abc import Sequence
+from collections import Counter
 from dataclasses import dataclass
-from itertools import accumulate, pairwise
 from operator import attrgetter
 from typing import Any, TypeVar
 
@@ -11,18 +10,23 @@ import pyarrow as pa
 from xxhash import xxh3_128_intdigest
 
 from commonality_spark.errors import InputError
-from commonality_spark.ingest.archive import ARTICLE_SCHEMA
-from commonality_spark.ingest.findings import Findings, Place
+from commonality_spark.ingest.archive import ARTICLE_SCHEMA, REJECT_SCHEMA
+from commonality_spark.ingest.findings import Findings, Place, Rejection
+from commonality_spark.ingest.formats.piece import UNREADABLE
 from commonality_spark.ingest.rows import Row
 
-_KEYS = pa.schema(
+# In a chunk, `file` indexes the summary's places, and `row` counts from the start of that place.
+KEYS = pa.schema(
     {
         **{"id": pa.string(), "date": pa.int32(), "made_id": pa.bool_(), "version": pa.int64()},
         **{"length": pa.int32(), "content_hash": pa.uint64(), "other_hash": pa.uint64()},
         **{"title_hash": pa.uint32(), "opening_hash": pa.uint32(), "size": pa.int32()},
-        **{"url_hash": pa.uint64(), "outside": pa.bool_(), "place": pa.int32(), "row": pa.int64()},
+        **{"url_hash": pa.uint64(), "outside": pa.bool_(), "file": pa.int32(), "row": pa.int64()},
     }
 )
+REJECTIONS = REJECT_SCHEMA.set(0, KEYS.field("file"))
+ID_SAMPLE_STEP = 2000
+_LEFT_OUT_BYTES = 100
 _OUTSIDE = pa.schema({"id": pa.string(), "version": pa.int64()})
 Value = TypeVar("Value")
 
@@ -30,15 +34,23 @@ Value = TypeVar("Value")
 @dataclass(frozen=True)
 class Summary:
     key: int  # a hash of its rows: read again after a failure, changed input has no numbers
-    keys: pa.Table  # a row an article, without its text
-    places: list[Place]  # what the `place` of the keys indexes
+    places: list[Place]
     findings: Findings
-    outside: pa.Table  # the id and version of the rows left out for the window
+    rows: int
+    bytes_by_file: Counter[str]
+    largest_row: int
+    id_sample: list[str]
+    oldest_inside: int  # the least version
+    outside: int  # the rows with an id that were left out for the window
+    newest_outside: int
 
 
 @dataclass(frozen=True)
 class Chunk:
-    articles: pa.Table  # not yet numbered
+    articles: pa.Table
+    keys: pa.Table
+    rejections: pa.Table
+    outside: pa.Table  # the id and version of the rows left out
     summary: Summary
 
     def look_up(self, by_key: dict[int, Value]) -> Value:
@@ -46,12 +58,6 @@ class Chunk:
         if self.summary.key not in by_key:
             raise InputError("The input changed during the run. Run again once it is at rest.")
         return by_key[self.summary.key]
-
-
-def spans_of(summaries: Sequence[Summary]) -> list[slice]:
-    """Where each chunk's rows are among all."""
-    edges = accumulate((len(summary.keys) for summary in summaries), initial=0)
-    return [slice(start, end) for start, end in pairwise(edges)]
 
 
 class ChunkBuilder:
@@ -64,16 +70,31 @@ class ChunkBuilder:
         self._place_indexes: list[int] = []
         self._places: dict[Place, int] = {}
         self._outside: list[tuple[str, int]] = []
+        self._rejections: list[dict[str, Any]] = []
+        self._bytes_by_file = Counter[str]()
+
+    def reject(self, rejection: Rejection) -> None:
+        uri, findings = rejection.place[0], self.findings
+        self.size += _LEFT_OUT_BYTES + len(rejection.detail) + len(rejection.excerpt)
+        self._rejections.append(vars(rejection) | {"file": self._index_of(rejection.place)})
+        findings.rejected[uri] += 1
+        if rejection.reason == UNREADABLE:
+            findings.unreadable[uri] += 1
+            findings.first_unreadable.setdefault(uri, rejection)
+        if rejection.ambiguous_date:
+            findings.first_ambiguous.setdefault(uri, rejection)
 
     def leave_out(self, row: Row) -> None:
         if not row.made_id:
+            self.size += _LEFT_OUT_BYTES
             self._outside.append((row.id, row.version))
 
     def add(self, row: Row, place: Place, number: int) -> None:
         self.size += row.size
         self._rows.append(row)
         self._numbers.append(number)
-        self._place_indexes.append(self._places.setdefault(place, len(self._places)))
+        self._place_indexes.append(self._index_of(place))
+        self._bytes_by_file[place[0]] += row.size
 
     def chunk(self) -> Chunk:
         kept = self._values("kept")
@@ -85,16 +106,32 @@ class ChunkBuilder:
             for index, column in enumerate(self._schema, -len(ARTICLE_SCHEMA))
             if column.name != "number"
         }
-        given = {"place": self._place_indexes, "row": self._numbers}
-        values = (given[name] if name in given else self._values(name) for name in _KEYS.names)
-        keys = pa.table([*map(pa.array, values, _KEYS.types)], _KEYS.names)
+        given = {"file": self._place_indexes, "row": self._numbers}
+        values = (given[name] if name in given else self._values(name) for name in KEYS.names)
+        keys = pa.table([*map(pa.array, values, KEYS.types)], KEYS.names)
         identity = [np.asarray(keys[name]).tobytes() for name in ("content_hash", "other_hash")]
-        position = repr((self._places, self._numbers[:1])).encode(errors="replace")
+        rejections = pa.Table.from_pylist(self._rejections, REJECTIONS)
+        firsts = (self._numbers[:1], self._rejections[:1], self._outside[:1], self.findings.rows)
+        position = repr((self._places, firsts)).encode(errors="replace")
         key = xxh3_128_intdigest(b"".join([*identity, position]))
-        ids, versions = ([row[index] for row in self._outside] for index in (0, 1))
+        ids, versions = [id for id, _ in self._outside], [at for _, at in self._outside]
+        summary = Summary(
+            key=key,
+            places=list(self._places),
+            findings=self.findings,
+            rows=len(keys),
+            bytes_by_file=self._bytes_by_file,
+            largest_row=max(self._values("size"), default=0),
+            id_sample=sorted(self._values("id"))[::ID_SAMPLE_STEP],
+            oldest_inside=min(self._values("version"), default=0),
+            outside=len(ids),
+            newest_outside=max(versions, default=0),
+        )
         outside = pa.table([ids, versions], schema=_OUTSIDE)
-        summary = Summary(key, keys, list(self._places), self.findings, outside)
-        return Chunk(pa.table(columns), summary)
+        return Chunk(pa.table(columns), keys, rejections, outside, summary)
+
+    def _index_of(self, place: Place) -> int:
+        return self._places.setdefault(place, len(self._places))
 
     def _values(self, name: str) -> list[Any]:
         return [*map(attrgetter(name), self._rows)]

@@ -19,7 +19,10 @@ class Rejection:
 
 @dataclass
 class Findings:
-    rejections: list[Rejection] = field(default_factory=list)
+    rejected: Counter[str] = field(default_factory=Counter)  # rows, by file
+    unreadable: Counter[str] = field(default_factory=Counter)
+    first_unreadable: dict[str, Rejection] = field(default_factory=dict)
+    first_ambiguous: dict[str, Rejection] = field(default_factory=dict)
     rows: Counter[Place] = field(default_factory=Counter)  # blank ones too, to number the next
     read: Counter[str] = field(default_factory=Counter)  # rows that are not blank, by file
     counts: Counter[str] = field(default_factory=Counter)  # of rows, by what is to be told of them
@@ -36,9 +39,19 @@ class Findings:
     skipped: set[tuple[str, str]] = field(default_factory=set)  # why, and what
 
     def add(self, other: "Findings") -> None:
-        self.rejections += other.rejections
         for uri, lengths in other.bodiless.items():
             self.bodiless.setdefault(uri, Counter()).update(lengths)
         for part in fields(self):
-            if part.name not in ("rejections", "bodiless"):
-                getattr(self, part.name).update(getattr(other, part.name))
+            ours, theirs = getattr(self, part.name), getattr(other, part.name)
+            if part.name.startswith("first_"):
+                ours.update({uri: found for uri, found in theirs.items() if uri not in ours})
+            elif part.name != "bodiless":
+                ours.update(theirs)
+
+    def rows_before(self) -> dict[Place, int]:
+        """The rows of its file that come before each piece."""
+        before, so_far = {}, Counter[str]()
+        for place in sorted(self.rows):
+            before[place] = so_far[place[0]]
+            so_far[place[0]] += self.rows[place]
+        return before

@@ -34,5 +34,4 @@ def _keys(articles: pa.Table) -> pa.Table:
 
 
 def _with_numbers(articles: pa.Table, ids: pa.Array) -> pa.Table:
-    others = articles.select([name for name in articles.column_names if name != "number"])
-    return others.add_column(0, "number", pc.index_in(articles["id"], value_set=ids))
+    return articles.add_column(0, "number", pc.index_in(articles["id"], value_set=ids))

@@ -94,6 +94,9 @@ class _Parser:
         layouts: set[Layout] = set()
         number = read = 0
         for number, record in self._records(piece):
+            if self.builder.size >= CHUNK_BYTES:
+                yield self.builder.chunk()
+                self.builder = ChunkBuilder(self.schema)
             if not isinstance(record, dict):
                 read += self._pass_over(place, number, record)
                 continue
@@ -112,9 +115,6 @@ class _Parser:
             except BadRow as problem:
                 problem.excerpt = _EXCERPT.repr(record)
                 self._reject(place, number, record.get(layout.found.get("id", "")), problem)
-            if self.builder.size >= CHUNK_BYTES:
-                yield self.builder.chunk()
-                self.builder = ChunkBuilder(self.schema)
         self.findings.rows[place] = number
         self.findings.read[uri] += read
 
@@ -210,7 +210,7 @@ class _Parser:
         rejection = Rejection(
             place, number, name, problem.reason, detail, excerpt, isinstance(problem, AmbiguousRow)
         )
-        self.findings.rejections.append(rejection)
+        self.builder.reject(rejection)
 
 
 def _brief(text: str) -> str:

@@ -1,34 +1,35 @@
-"""Reading an archive: one job parses and caches the text, and the driver numbers the articles."""
+"""Reading an archive: one job parses and caches the text, and a second finds the repeated ids."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-import numpy as np
 import pyarrow as pa
 
 from commonality_spark.core.placement import NO_DAY
 from commonality_spark.engine import frames
 from commonality_spark.engine.blocks import Blocks
 from commonality_spark.engine.engine import Engine
+from commonality_spark.engine.files_spark import read_failures_explained
 from commonality_spark.errors import InputError
-from commonality_spark.ingest import balance, sources, validation
+from commonality_spark.ingest import article_blocks, id_ranges, sources, validation
 from commonality_spark.ingest.archive import Archive
-from commonality_spark.ingest.chunk import Chunk, Summary, spans_of
+from commonality_spark.ingest.article_blocks import ArticleBlock
+from commonality_spark.ingest.chunk import Chunk, Summary
 from commonality_spark.ingest.file_names import parse_name
 from commonality_spark.ingest.findings import Findings
 from commonality_spark.ingest.formats.compilations import refuse_many_lines
-from commonality_spark.ingest.id_deduplication import (
-    RowKeys,
+from commonality_spark.ingest.id_counts import (
+    RangeCounts,
     check_ids,
-    deduplicate,
+    count_range,
     id_notes,
-    ids_newer_outside,
-    separate_articles,
+    total_of,
 )
+from commonality_spark.ingest.id_deduplication import RowKeys
 from commonality_spark.ingest.listing import Listing, list_inputs, printable
 from commonality_spark.ingest.parsing import parse
-from commonality_spark.ingest.versions import newest_versions
+from commonality_spark.ingest.rejects import FileIndex, reject_blocks
+from commonality_spark.ingest.versions import separate_unrelated
 from commonality_spark.ingest.window import Window
 from commonality_spark.settings.input import InputSettings
 from commonality_spark.text.display import plain
@@ -54,7 +55,7 @@ def read_archive(
 
 def refuse_list_in_one_text(archive: Archive, inputs: Sequence[str]) -> None:
     """For clustering, to which one long text file is surely many articles."""
-    if len(archive.ids) == 1 and parse_name(inputs[0]).format == "text":
+    if archive.accepted == 1 and parse_name(inputs[0]).format == "text":
         (text,) = pa.concat_tables(archive.articles.collect())["text"].to_pylist()
         refuse_many_lines(inputs[0], text or "")
 
@@ -72,7 +73,7 @@ def read_table(engine: Engine, table: pa.Table, settings: InputSettings) -> Arch
 
 
 def _not_empty(archive: Archive, place: str) -> Archive:
-    if not len(archive.ids):
+    if not archive.accepted:
         rejected = [f"Rows rejected: {archive.rejected:,}."] if archive.rejected else []
         raise InputError(
             " ".join([f"There are no articles in {place}.", *rejected, *archive.notes])
@@ -88,7 +89,7 @@ def _read(
     window: Window | None = None,
 ) -> Archive:
     chunks, summaries = _parsed(engine, pieces, settings, window, frozenset())
-    if contested := ids_newer_outside(summaries):
+    if contested := id_ranges.ids_newer_outside(chunks, summaries):
         # Rare enough to read twice for, rather than hold the text of all that the window drops.
         chunks.release()
         chunks, summaries = _parsed(engine, pieces, settings, window, contested)
@@ -98,35 +99,61 @@ def _read(
         findings.add(summary.findings)
     foreign = validation.files_without_articles(findings, settings)
     validation.check_readable(findings, foreign, listing, settings)
-    by_given_id = deduplicate(summaries, foreign)
-    columns = validation.columns_used(findings)
-    if len(by_given_id.order):
+    files = FileIndex.of(findings, findings.damaged | foreign)
+    numbers = {uri: number for number, uri in enumerate(files.uris) if uri not in foreign}
+    places = article_blocks.chunk_places(summaries, numbers, findings.rows_before())
+    sizes = [
+        sum(size for uri, size in summary.bytes_by_file.items() if uri not in foreign)
+        for summary in summaries
+    ]
+    if any(sizes):
         validation.check_named_columns(findings, settings)
-        check_ids(by_given_id, columns.get("id", "id"), settings)
-    keys = separate_articles(by_given_id, newest_versions(engine, chunks, summaries, by_given_id))
+    largest_row = max(summary.largest_row for summary in summaries)
+    blocks = chunks.map(article_blocks.block_of, engine.share(places))
+    blocks = article_blocks.evened(engine, blocks, sizes, largest_row)
 
-    days = keys.rows["date"].fill_null(NO_DAY).to_numpy()[keys.by_number]
-    rejects = validation.reject_table(findings, foreign, keys)
-    undated = int((days == NO_DAY).sum()) if window else 0
-    notes = [*validation.notes(findings, foreign, listing, undated), *id_notes(by_given_id, keys)]
+    columns = validation.columns_used(findings)
+    ranges, counts = _unique_ids(engine, blocks, summaries, columns.get("id", "id"), settings)
+    if counts.renamed or counts.accepted < counts.rows:
+        sizes = [counts.bytes_by_block[block] for block in range(len(blocks))]
+        blocks = article_blocks.only_kept(blocks, ranges.map(RowKeys.kept_rows))
+        blocks = article_blocks.evened(engine, blocks, sizes, largest_row)
+
+    unread = sum(count for uri, count in findings.rejected.items() if uri not in foreign)
+    rejected = unread + len(files.problems) + counts.dropped
+    undated = counts.articles_by_day[NO_DAY] if window else 0
+    notes = [*validation.notes(findings, foreign, listing, undated), *id_notes(counts)]
     return Archive(
-        articles=_numbered_blocks(engine, chunks, summaries, keys),
-        ids=keys.rows["id"].take(keys.by_number).combine_chunks(),
-        days=days,
-        accepted=len(days),
-        articles_by_day=_by_day(days, np.ones(len(days))),
-        bytes_by_day=_by_day(days, keys.column("size")[keys.by_number]),
-        rejects=engine.distribute([rejects]),
-        rejected=len(rejects),
+        articles=blocks.map(getattr, "articles"),
+        accepted=counts.accepted,
+        articles_by_day=dict(sorted(counts.articles_by_day.items())),
+        bytes_by_day=dict(sorted(counts.bytes_by_day.items())),
+        rejects=reject_blocks(engine, chunks, places, ranges, files, rejected),
+        rejected=rejected,
         columns={role: plain(printable(names)) for role, names in columns.items()},
         notes=tuple(plain(printable(note)) for note in notes),
         outside=findings.counts["before"] + findings.counts["after"],
     )
 
 
-def _by_day(days: np.ndarray, values: np.ndarray) -> dict[int, int]:
-    distinct, day = np.unique(days, return_inverse=True)
-    return dict(zip(distinct.tolist(), map(int, np.bincount(day, values)), strict=True))
+def _unique_ids(
+    engine: Engine,
+    blocks: Blocks[ArticleBlock],
+    summaries: list[Summary],
+    column: str,
+    settings: InputSettings,
+) -> tuple[Blocks[RowKeys], RangeCounts]:
+    starts = id_ranges.range_starts(summaries)
+    ranges = id_ranges.by_id(blocks, starts).keep()
+    by_range = ranges.map(count_range).collect()
+    counts = total_of(by_range)
+    check_ids(counts, column, settings)
+    if counts.doubtful_bytes:
+        range_rows = [each.rows for each in by_range]
+        ranges = separate_unrelated(engine, blocks, ranges, range_rows, counts.doubtful_bytes)
+        ranges = id_ranges.regrouped(ranges, starts).keep()
+        counts = total_of(ranges.map(count_range).collect())
+    return ranges, counts
 
 
 def _parsed(
@@ -139,73 +166,9 @@ def _parsed(
     ids = engine.share(contested) if contested else contested
     sources = [source for source in pieces if len(source)] or [engine.distribute([[]])]
     chunks = frames.union([source.flat_map(parse, settings, window, ids) for source in sources])
-    return chunks.keep(), chunks.map(_summary).collect()
-
-
-@dataclass(frozen=True)
-class _ChunkNumbering:
-    """What becomes of a chunk's rows."""
-
-    numbers: np.ndarray  # -1 for a dropped row
-    ids: pa.Array | None  # where they differ from the chunk's
-    targets: np.ndarray | None  # the block of each kept row, if they move
-
-
-def _numbered_blocks(
-    engine: Engine, chunks: Blocks[Chunk], summaries: list[Summary], keys: RowKeys
-) -> Blocks[pa.Table]:
-    numbers = keys.numbers()
-    kept = numbers >= 0
-    sizes = keys.column("size").astype(np.int64) * kept
-    spans = spans_of(summaries)
-    chunk_sizes = [int(sizes[span].sum()) for span in spans]
-    in_place = len(summaries) == len(chunks) and balance.is_balanced(chunk_sizes, engine.cores)
-
-    targets = np.zeros(len(kept), np.int32)
-    if not in_place and kept.any():
-        targets[kept] = balance.even_targets(sizes[kept], engine.cores)
-    numberings = engine.share(
-        {
-            summary.key: _ChunkNumbering(
-                numbers[span],
-                keys.rows["id"].take(np.r_[span]).combine_chunks() if keys.renamed else None,
-                None if in_place else targets[span][kept[span]],
-            )
-            for summary, span in zip(summaries, spans, strict=True)
-        }
-    )
-    if in_place:
-        return chunks.map(_numbered, numberings)  # next to free, so the text is not cached again
-    return chunks.exchange(_split, int(targets.max(initial=0)) + 1, numberings).map(_joined).keep()
+    with read_failures_explained():
+        return chunks.keep(), chunks.map(_summary).collect()
 
 
 def _summary(chunk: Chunk) -> Summary:
     return chunk.summary
-
-
-def _numbered(chunk: Chunk, numberings: dict[int, _ChunkNumbering]) -> pa.Table:
-    numbering = chunk.look_up(numberings)
-    articles = (
-        chunk.articles
-        if numbering.ids is None
-        else chunk.articles.set_column(0, "id", numbering.ids)
-    )
-    articles = articles.add_column(0, "number", pa.array(numbering.numbers))
-    kept = numbering.numbers >= 0
-    return articles if kept.all() else articles.filter(kept)
-
-
-def _split(
-    chunk: Chunk, count: int, numberings: dict[int, _ChunkNumbering]
-) -> list[pa.Table | None]:
-    articles = _numbered(chunk, numberings)
-    targets = numberings[chunk.summary.key].targets
-    assert targets is not None
-    present = set(np.unique(targets).tolist()) or {0}  # so that no articles still have a schema
-    return [
-        articles.filter(targets == block) if block in present else None for block in range(count)
-    ]
-
-
-def _joined(pieces: list[pa.Table | None]) -> pa.Table:
-    return pa.concat_tables(piece for piece in pieces if piece is not None).combine_chunks()

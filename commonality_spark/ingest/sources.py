@@ -11,10 +11,12 @@ import pyarrow as pa
 from commonality_spark.engine import frames
 from commonality_spark.engine.blocks import Blocks
 from commonality_spark.engine.engine import Engine
+from commonality_spark.engine.files_spark import literal_pattern
 from commonality_spark.errors import InputError
 from commonality_spark.ingest.balance import block_count, plan_tasks
 from commonality_spark.ingest.columns import Columns, columns_of
-from commonality_spark.ingest.formats.piece import Piece, is_utf8
+from commonality_spark.ingest.formats.piece import Piece
+from commonality_spark.ingest.hadoop_sources import hadoop_pieces
 from commonality_spark.ingest.listing import TABLE_PREFIX, InputFile, Listing
 from commonality_spark.ingest.missing_columns import missing_text
 from commonality_spark.ingest.window import Window
@@ -23,9 +25,7 @@ from commonality_spark.settings.input import InputSettings
 if TYPE_CHECKING:
     from pyspark.sql import DataFrame
 
-# Through Hadoop a file reaches its task whole, unless Spark's own readers can split it.
-SPLIT_ABOVE_BYTES = 128 << 20
-MAX_WHOLE_BYTES = 1 << 30
+SPLIT_ABOVE_BYTES = 128 << 20  # of a Parquet or ORC file on Hadoop, which Spark then decodes
 
 
 def listed_pieces(
@@ -37,17 +37,10 @@ def listed_pieces(
     ]
     if local := [file for file in listing.files if file.local]:
         sources.append(engine.distribute(plan_tasks(local, engine.cores, settings)))
-    whole = {}
-    for file in listing.files:
-        if file.local:
-            continue
-        if file.size > SPLIT_ABOVE_BYTES and (split := _split(engine, file, settings)) is not None:
-            sources.append(split)
-        else:
-            whole[_checked(file).uri] = file
-    if whole:
-        sources.append(frames.whole_files(engine, list(whole)).map(_whole, engine.share(whole)))
-    return sources
+    remote = [file for file in listing.files if not file.local]
+    sources += [_decoded(engine, file, settings) for file in remote if _is_large_table(file)]
+    others = [file for file in remote if not _is_large_table(file)]
+    return sources + hadoop_pieces(engine, others, settings)
 
 
 def frame_pieces(
@@ -112,29 +105,14 @@ def _table(engine: Engine, name: str) -> "DataFrame":
         ) from None
 
 
-def _split(engine: Engine, file: InputFile, settings: InputSettings) -> Blocks | None:
-    as_lines = replace(file, format="jsonl")
-    if file.format == "jsonl" and file.compression in (None, "gzip", "bz2") and is_utf8(settings):
-        return frames.text_lines(engine, file.uri).map(_lines, as_lines)
-    if file.format in ("parquet", "orc") and file.compression is None:
-        frame = engine.spark.read.format(file.format).load(frames.literal_pattern(file.uri))
-        return _as_lines(engine, frame, settings, as_lines)
-    return None
+def _is_large_table(file: InputFile) -> bool:
+    is_table = file.format in ("parquet", "orc") and file.compression is None
+    return is_table and file.size > SPLIT_ABOVE_BYTES
 
 
-def _checked(file: InputFile) -> InputFile:
-    if file.size > MAX_WHOLE_BYTES:
-        raise InputError(
-            f"{file.uri} has {file.size:,} bytes, and away from a local disk such a file is"
-            " limited to 1 GB. Split it, or save it as JSON Lines or Parquet."
-        )
-    if file.uri.rpartition("/")[2].startswith(("_", ".")):
-        raise InputError(f"Hadoop does not read {file.uri}, as it is named _* or .*. Rename it.")
-    return file
-
-
-def _whole(contents: Iterator[tuple[str, bytes]], files: dict[str, InputFile]) -> Iterator[Piece]:
-    return (Piece(files[uri], content=content) for uri, content in contents)
+def _decoded(engine: Engine, file: InputFile, settings: InputSettings) -> Blocks:
+    frame = engine.spark.read.format(file.format).load(literal_pattern(file.uri))
+    return _as_lines(engine, frame, settings, replace(file, format="jsonl"))
 
 
 def _lines(partition: frames.Lines, file: InputFile) -> Sequence[Piece]:

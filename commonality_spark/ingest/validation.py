@@ -1,20 +1,13 @@
-"""On the driver: the rejects, whether the input is fit to go on with, and what to tell of it."""
+"""On the driver: whether the input is fit to go on with, and what to tell of it."""
 
 from collections import Counter
 from collections.abc import Iterator
 
-import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
-
 from commonality_spark.errors import InputError
 from commonality_spark.ingest import columns
-from commonality_spark.ingest.archive import REJECT_SCHEMA
 from commonality_spark.ingest.column_names import ROLES
 from commonality_spark.ingest.file_names import ONE_ARTICLE_FORMATS
 from commonality_spark.ingest.findings import Findings, Place, Rejection
-from commonality_spark.ingest.formats.piece import UNREADABLE
-from commonality_spark.ingest.id_deduplication import RowKeys
 from commonality_spark.ingest.listing import Listing, printable
 from commonality_spark.ingest.missing_columns import missing_column, missing_text, text_problem
 from commonality_spark.settings.input import AUTO, NO_COLUMN, InputSettings
@@ -47,25 +40,25 @@ def check_readable(
     findings: Findings, foreign: dict[str, str], listing: Listing, settings: InputSettings
 ) -> None:
     """Bad rows count as a share of the rows; bad files, whose rows are unknown, of the bytes."""
-    unreadable = [found for found in findings.rejections if found.reason == UNREADABLE]
-    bad_files = _without_readable_row(unreadable, findings, listing) | findings.damaged | foreign
+    bad_files = _without_readable_row(findings, listing) | findings.damaged | foreign
     sizes = {file.uri: file.size for file in listing.files}
     for table in bad_files.keys() - sizes.keys():
         raise InputError(bad_files[table])
-    rows = [found for found in unreadable if found.place[0] not in bad_files]
+    rows = sum(count for uri, count in findings.unreadable.items() if uri not in bad_files)
     read = sum(count for uri, count in findings.read.items() if uri not in bad_files)
-    _check_date_order(rows, findings, settings.max_unreadable * read)
+    _check_date_order(findings, bad_files, settings.max_unreadable * read)
 
     by_bytes = sum(map(sizes.__getitem__, bad_files)) / max(1, sum(sizes.values()))
-    by_rows = (1 - by_bytes) * len(rows) / max(1, read)
-    lost = len(unreadable) + sum(findings.read[uri] for uri in foreign)
+    by_rows = (1 - by_bytes) * rows / max(1, read)
+    lost = findings.unreadable.total() + sum(findings.read[uri] for uri in foreign)
     has_rest = read > 0 or findings.read.total() > lost
     if by_bytes + by_rows <= settings.max_unreadable and (has_rest or not bad_files):
         return
     if by_rows > by_bytes:
+        first = next(row for uri, row in findings.first_unreadable.items() if uri not in bad_files)
         raise InputError(
-            f"{len(rows):,} of {read:,} rows cannot be read, which is over"
-            f" {settings.max_unreadable:.0%}. {_example(rows[0], _rows_before(findings))}"
+            f"{rows:,} of {read:,} rows cannot be read, which is over"
+            f" {settings.max_unreadable:.0%}. {_example(first, findings.rows_before())}"
             " Repair them, or raise --max-unreadable to go on without them."
         )
     problem = bad_files[max(bad_files, key=sizes.__getitem__)]
@@ -77,25 +70,21 @@ def check_readable(
     raise InputError(problem)
 
 
-def _without_readable_row(
-    unreadable: list[Rejection], findings: Findings, listing: Listing
-) -> dict[str, str]:
-    counts = Counter(found.place[0] for found in unreadable)
+def _without_readable_row(findings: Findings, listing: Listing) -> dict[str, str]:
     single = {file.uri for file in listing.files if file.format in ONE_ARTICLE_FORMATS}
-    firsts = {found.place[0]: found for found in reversed(unreadable)}
-    before = _rows_before(findings)
+    before = findings.rows_before()
     return {
         uri: f"No row of {uri} can be read. {_example(first, before)} Repair it or leave it out."
-        for uri, first in firsts.items()
-        if counts[uri] == findings.read[uri] and uri not in single
+        for uri, first in findings.first_unreadable.items()
+        if findings.unreadable[uri] == findings.read[uri] and uri not in single
     }
 
 
-def _check_date_order(rows: list[Rejection], findings: Findings, allowed: float) -> None:
+def _check_date_order(findings: Findings, bad_files: dict[str, str], allowed: float) -> None:
     """One odd date is a bad row. But where many are spelt so, it is the setting that is missing."""
-    ambiguous = next((found for found in rows if found.ambiguous_date), None)
-    if ambiguous and findings.counts["local_date"] > allowed:
-        raise InputError(_example(ambiguous, _rows_before(findings)))
+    firsts = [row for uri, row in findings.first_ambiguous.items() if uri not in bad_files]
+    if firsts and findings.counts["local_date"] > allowed:
+        raise InputError(_example(firsts[0], findings.rows_before()))
 
 
 def _example(found: Rejection, before: dict[Place, int]) -> str:
@@ -116,45 +105,6 @@ def check_named_columns(findings: Findings, settings: InputSettings) -> None:
 def columns_used(findings: Findings) -> dict[str, str]:
     names = {role: sorted(name for its, name in findings.columns if its == role) for role in ROLES}
     return {role: ", ".join(found) for role, found in names.items() if found}
-
-
-def reject_table(findings: Findings, foreign: dict[str, str], keys: RowKeys) -> pa.Table:
-    before = _rows_before(findings)
-    unread = [
-        {**vars(found), "file": printable(found.place[0]), "row": before[found.place] + found.row}
-        for found in findings.rejections
-        if found.place[0] not in foreign
-    ]
-    unread += [
-        {"file": printable(uri), "reason": UNREADABLE, "detail": printable(problem)}
-        for uri, problem in (findings.damaged | foreign).items()
-    ]
-    files = pa.array([printable(uri) for uri, _ in keys.places], pa.string())
-    place = keys.column("place")
-    row = np.array([before[at] for at in keys.places], np.int64)[place] + keys.column("row")
-    same = keys.same_as_newest("content_hash") & keys.same_as_newest("other_hash")
-    repeated, newest = same[keys.dropped], keys.newest[keys.dropped]
-    kept_row = pa.array(row[newest]).cast(pa.string())
-    kept_file = files.take(place[newest])
-    dropped = [
-        files.take(place[keys.dropped]),
-        row[keys.dropped],
-        keys.rows["id"].take(keys.dropped),
-        pa.array(["superseded", "repeated"]).take(repeated.astype(np.int8)),
-        pc.binary_join_element_wise("kept instead: ", kept_file, ", row ", kept_row, ""),
-        pa.nulls(len(repeated), pa.string()),
-    ]
-    tables = [pa.Table.from_pylist(unread, REJECT_SCHEMA), pa.table(dropped, schema=REJECT_SCHEMA)]
-    return pa.concat_tables(tables).sort_by([("file", "ascending"), ("row", "ascending")])
-
-
-def _rows_before(findings: Findings) -> dict[Place, int]:
-    """The rows of its file that come before each piece."""
-    before, so_far = {}, Counter[str]()
-    for place in sorted(findings.rows):
-        before[place] = so_far[place[0]]
-        so_far[place[0]] += findings.rows[place]
-    return before
 
 
 def notes(

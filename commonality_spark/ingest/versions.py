@@ -17,9 +17,11 @@ import pyarrow as pa
 
 from commonality_spark.engine.blocks import Blocks
 from commonality_spark.engine.engine import Engine
+from commonality_spark.ingest.article_blocks import ArticleBlock
 from commonality_spark.ingest.balance import block_count
-from commonality_spark.ingest.chunk import Chunk, Summary, spans_of
-from commonality_spark.ingest.id_deduplication import RowKeys
+from commonality_spark.ingest.id_deduplication import RowKeys, separate_articles
+from commonality_spark.ingest.id_ranges import own_urls
+from commonality_spark.ingest.routing import Routed, gathered, route_by
 
 _CONTAINMENT = 0.5
 _COMMON_FROM_IDS = 3
@@ -29,75 +31,88 @@ _COMPARED_ROWS = 50  # bounds the work for an id that thousands share
 _COMPARED_CHARACTERS = 20_000
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(rf"[{_UNSPACED}]|[^\W{_UNSPACED}]+")
+_CHOSEN = pa.schema(
+    {
+        **dict.fromkeys(("block", "position", "range", "rank", "group"), pa.int64()),
+        **dict.fromkeys(("content_hash", "url_hash"), pa.uint64()),
+    }
+)
+_MATCHED = pa.schema(dict.fromkeys(("range", "rank", "newest"), pa.int64()))
 
 
 @dataclass(frozen=True)
 class _Version:
-    row: int
-    rank: int  # in the order of ids, newest first
+    range: int
+    rank: int  # among all rows, in the order of ids and newest first
     group: int  # the same for rows of one id
     content_hash: int
     url_hash: int  # 0 unless the address is this id's alone
     bigrams: frozenset[str]
 
 
-def newest_versions(
-    engine: Engine, chunks: Blocks[Chunk], summaries: Sequence[Summary], keys: RowKeys
-) -> np.ndarray:
-    """For each row, the newest version of its article. Spark runs only where keys cannot tell."""
-    newest = keys.newest.copy()
+def doubtful_rows(keys: RowKeys) -> np.ndarray:
+    """The rows of the ids for which keys cannot tell."""
     differs = ~keys.same_as_newest("content_hash")
-    if not differs.any():
-        return newest
-    urls = _identifying_urls(keys)
-    doubtful = differs & ((urls == 0) | (urls != urls[newest]))
-    rows = np.flatnonzero(np.isin(newest, newest[doubtful]))
-    if not len(rows):
-        return newest
-
-    sample = np.sort(keys.order[:: -(-len(keys.order) // _SAMPLE_ROWS)])
-    with engine.share(_keys_by_chunk(sample, summaries, keys, urls)) as sampled:
-        common = _common_bigrams(chain.from_iterable(chunks.map(_sampled, sampled).collect()))
-    count = block_count(int(keys.column("size")[rows].sum()), engine.cores)
-    with (
-        engine.share(_keys_by_chunk(rows, summaries, keys, urls)) as wanted,
-        engine.share(common) as shared,
-    ):
-        by_id = chunks.exchange(_split_by_id, count, wanted)
-        for matched in by_id.map(_match_block, shared).collect():
-            newest[matched[:, 0]] = matched[:, 1]
-        by_id.release()
-    return newest
+    if differs.any():
+        urls = own_urls(keys.rows)
+        differs &= (urls == 0) | (urls != urls[keys.newest])
+    return np.flatnonzero(np.isin(keys.newest, keys.newest[differs]))
 
 
-def _identifying_urls(keys: RowKeys) -> np.ndarray:
-    """Each row's address hash, or 0 where several ids have it, as they would a home page's."""
-    urls = keys.column("url_hash")
-    _, first, inverse = np.unique(urls, return_index=True, return_inverse=True)
-    shared = inverse[keys.newest != keys.newest[first[inverse]]]
-    return np.where(np.isin(inverse, shared), 0, urls)
+def separate_unrelated(
+    engine: Engine,
+    blocks: Blocks[ArticleBlock],
+    ranges: Blocks[RowKeys],
+    range_rows: Sequence[int],
+    doubtful_bytes: int,
+) -> Blocks[RowKeys]:
+    """With new ids for the articles that only happen to share one. Only their text is shuffled."""
+    starts = np.cumsum([0, *range_rows])
+    sample = _with_texts(blocks, ranges.map(_sample, starts)).map(_bigrams).collect()
+    common = engine.share(_common_bigrams(chain.from_iterable(sample)))
+    doubtful = _with_texts(blocks, ranges.map(_doubtful, starts))
+    by_id = doubtful.exchange(route_by, block_count(doubtful_bytes, engine.cores), "group")
+    matched = by_id.map(_match_block, common).exchange(route_by, len(ranges), "range")
+    return ranges.zip(matched).map(_separated, starts)
 
 
-def _keys_by_chunk(
-    rows: np.ndarray, summaries: Sequence[Summary], keys: RowKeys, urls: np.ndarray
-) -> dict[int, pa.Table]:
-    ranks = np.zeros(len(keys.rows), np.int64)
-    ranks[keys.order] = np.arange(len(keys.order))
-    columns = {"rank": ranks, "group": keys.newest, "url_hash": urls}
-    columns["content_hash"] = keys.column("content_hash")
-    tables = {}
-    for summary, span in zip(summaries, spans_of(summaries), strict=True):
-        inside = rows[slice(*np.searchsorted(rows, [span.start, span.stop]))]
-        chosen = {name: values[inside] for name, values in columns.items()}
-        tables[summary.key] = pa.table({"index": inside - span.start, "row": inside, **chosen})
-    return tables
+def _sample(keys: RowKeys, starts: np.ndarray) -> pa.Table:
+    step = -(-starts[-1] // _SAMPLE_ROWS)
+    return _chosen(keys, np.arange(-starts[keys.number] % step, len(keys.rows), step), starts)
 
 
-def _with_texts(chunk: Chunk, wanted: dict[int, pa.Table]) -> pa.Table:
-    table = chunk.look_up(wanted)
+def _doubtful(keys: RowKeys, starts: np.ndarray) -> pa.Table:
+    return _chosen(keys, doubtful_rows(keys), starts)
+
+
+def _chosen(keys: RowKeys, rows: np.ndarray, starts: np.ndarray) -> pa.Table:
+    columns = {
+        **{name: keys.column(name)[rows] for name in ("block", "position", "content_hash")},
+        "range": np.full(len(rows), keys.number),
+        "rank": starts[keys.number] + rows,
+        "group": starts[keys.number] + keys.newest[rows],
+        "url_hash": own_urls(keys.rows)[rows],
+    }
+    return pa.table(columns, schema=_CHOSEN)
+
+
+def _with_texts(blocks: Blocks[ArticleBlock], chosen: Blocks[pa.Table]) -> Blocks[pa.Table]:
+    return blocks.zip(chosen.exchange(route_by, len(blocks), "block")).map(_add_texts)
+
+
+def _add_texts(pair: tuple[ArticleBlock, list[Routed]]) -> pa.Table:
+    table = gathered(pair[1], _CHOSEN)
     for name in ("title", "text", "sentences"):
-        table = table.append_column(name, chunk.articles[name].take(table["index"]))
-    return table.drop_columns("index")
+        table = table.append_column(name, pair[0].articles[name].take(table["position"]))
+    return table.drop_columns(["block", "position"])
+
+
+def _separated(pair: tuple[RowKeys, list[Routed]], starts: np.ndarray) -> RowKeys:
+    keys, matched = pair[0], gathered(pair[1], _MATCHED)
+    rows, versions = (matched[name].to_numpy() - starts[keys.number] for name in ("rank", "newest"))
+    newest = keys.newest.copy()
+    newest[rows] = versions
+    return separate_articles(keys, newest)
 
 
 def _versions(table: pa.Table) -> Iterator[_Version]:
@@ -110,8 +125,8 @@ def _versions(table: pa.Table) -> Iterator[_Version]:
             yield _Version(**row, bigrams=frozenset(bigrams))
 
 
-def _sampled(chunk: Chunk, wanted: dict[int, pa.Table]) -> list[tuple[int, frozenset[str]]]:
-    return [(version.group, version.bigrams) for version in _versions(_with_texts(chunk, wanted))]
+def _bigrams(table: pa.Table) -> list[tuple[int, frozenset[str]]]:
+    return [(version.group, version.bigrams) for version in _versions(table)]
 
 
 def _common_bigrams(sample: Iterable[tuple[int, frozenset[str]]]) -> frozenset[str]:
@@ -122,21 +137,21 @@ def _common_bigrams(sample: Iterable[tuple[int, frozenset[str]]]) -> frozenset[s
     return frozenset(bigram for bigram, count in ids.items() if count >= _COMMON_FROM_IDS)
 
 
-def _split_by_id(chunk: Chunk, count: int, wanted: dict[int, pa.Table]) -> list[pa.Table]:
-    table = _with_texts(chunk, wanted)
-    blocks = table["group"].to_numpy() % count
-    return [table.filter(blocks == block) for block in range(count)]
+def _match_block(pieces: list[Routed], common: frozenset[str]) -> pa.Table:
+    """Each row with the newest version of its article."""
+    tables = [piece.rows for piece in pieces if piece.rows is not None]
+    versions = _versions(pa.concat_tables(tables).sort_by("rank")) if tables else ()
+    matched = [
+        {"range": version.range, "rank": version.rank, "newest": newest}
+        for _, group in groupby(versions, attrgetter("group"))
+        for version, newest in _match_group(group, common)
+    ]
+    return pa.Table.from_pylist(matched, _MATCHED)
 
 
-def _match_block(pieces: list[pa.Table], common: frozenset[str]) -> np.ndarray:
-    """Pairs of a row and the newest version of its article."""
-    versions = _versions(pa.concat_tables(pieces).sort_by("rank"))
-    groups = groupby(versions, attrgetter("group"))
-    pairs = [pair for _, group in groups for pair in _match_group(group, common)]
-    return np.array(pairs, np.int64).reshape(-1, 2)
-
-
-def _match_group(versions: Iterable[_Version], common: frozenset[str]) -> Iterator[tuple[int, int]]:
+def _match_group(
+    versions: Iterable[_Version], common: frozenset[str]
+) -> Iterator[tuple[_Version, int]]:
     """Any newer version will do as a match, since a story drifts from one to the next."""
     recent = deque[tuple[_Version, int]](maxlen=_COMPARED_ROWS)
     by_hash: dict[int, int] = {}  # of content or address
@@ -144,11 +159,11 @@ def _match_group(versions: Iterable[_Version], common: frozenset[str]) -> Iterat
         hashes = list(filter(None, (version.content_hash, version.url_hash)))
         known = (by_hash[hash] for hash in hashes if hash in by_hash)
         alike = (newest for newer, newest in recent if _is_version(version, newer, common))
-        newest = next(chain(known, alike), version.row)
+        newest = next(chain(known, alike), version.rank)
         by_hash |= dict.fromkeys(hashes, newest)
-        if newest == version.row or len(version.bigrams) >= _FEW_BIGRAMS:
+        if newest == version.rank or len(version.bigrams) >= _FEW_BIGRAMS:
             recent.appendleft((version, newest))
-        yield version.row, newest
+        yield version, newest
 
 
 def _is_version(older: _Version, newer: _Version, common: frozenset[str]) -> bool:

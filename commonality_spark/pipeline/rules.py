@@ -13,6 +13,7 @@ from commonality_spark.engine.frames import write_tables
 from commonality_spark.errors import InputError
 from commonality_spark.indexing.language import choose_analyser
 from commonality_spark.ingest.archive import Archive, article_schema
+from commonality_spark.ingest.numbering import numbered
 from commonality_spark.pipeline.facts import input_facts, job_facts
 from commonality_spark.pipeline.finishing import write_rejects
 from commonality_spark.rules.applying import predict
@@ -46,21 +47,21 @@ def learn(
 
     `clusters` are ids at the level that the settings name; by default, the larger ones.
     """
-    analysis = settings.analysis
+    analysis, whole = settings.analysis, numbered(engine, archive.articles)
     if run is None:
-        targets = label_targets(archive, with_parents=settings.rules.learner == "repeated")
+        targets = label_targets(whole, with_parents=settings.rules.learner == "repeated")
     else:
         names = chosen_clusters(run, clusters, settings)
         column = story_column(run) if settings.rules.level == "story" else "cluster"
         assignments = run.table("assignments", ["id", "duplicate_of", column])
-        targets = cluster_targets(archive.ids, assignments, column, names)
+        targets = cluster_targets(whole.ids, assignments, column, names)
         if analysis.language == "auto":
             analysis = AnalysisSettings(**run.manifest["settings"]["analysis"])
-    analyser = replace(choose_analyser(engine, archive.articles, analysis), nouns_only=True)
+    analyser = replace(choose_analyser(engine, whole.articles, analysis), nouns_only=True)
     if run is None:
-        return learn_rules(engine, archive, targets, analyser, settings.rules)
+        return learn_rules(engine, whole, targets, analyser, settings.rules)
     return learn_searches(
-        engine, archive, targets, analyser, settings.rules, keep_poor=bool(clusters)
+        engine, whole, targets, analyser, settings.rules, keep_poor=bool(clusters)
     )
 
 

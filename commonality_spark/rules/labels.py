@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from commonality_spark.errors import InputError
-from commonality_spark.ingest.archive import Archive
+from commonality_spark.ingest.numbering import Numbered
 from commonality_spark.rules.features import OTHER, UNLABELLED
 from commonality_spark.rules.ruleset import RuleSet
 
@@ -29,7 +29,7 @@ class Targets:
         return np.bincount(self.labels[self.labels >= 0], minlength=len(self.classes))
 
 
-def label_targets(archive: Archive, with_parents: bool) -> Targets:
+def label_targets(archive: Numbered, with_parents: bool) -> Targets:
     table = pa.concat_tables(archive.articles.map(_labels).collect()).sort_by("number")
     classes = sorted(table["label"].drop_null().unique().to_pylist())
     if not classes:

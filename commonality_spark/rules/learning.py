@@ -8,7 +8,7 @@ import pyarrow as pa
 from commonality_spark.core.vocabulary import Vocabulary
 from commonality_spark.engine.engine import Engine
 from commonality_spark.indexing.index import build_index
-from commonality_spark.ingest.archive import Archive
+from commonality_spark.ingest.numbering import Numbered
 from commonality_spark.rules.applying import fire
 from commonality_spark.rules.auto import learn_auto
 from commonality_spark.rules.decision_list import Decision
@@ -30,7 +30,7 @@ class _Tally:
 
 
 def learn_rules(
-    engine: Engine, archive: Archive, targets: Targets, analyser: Analyser, settings: RuleSettings
+    engine: Engine, archive: Numbered, targets: Targets, analyser: Analyser, settings: RuleSettings
 ) -> RuleSet:
     index = build_index(engine, archive.articles, archive.days, analyser)
     with engine.stage("learn"):

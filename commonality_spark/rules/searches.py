@@ -9,7 +9,7 @@ import pyarrow as pa
 from scipy import sparse
 
 from commonality_spark.engine.engine import Engine
-from commonality_spark.ingest.archive import Archive
+from commonality_spark.ingest.numbering import Numbered
 from commonality_spark.rules.columns import is_in_title, word_columns, word_of
 from commonality_spark.rules.examples import Conditions, Examples, article_set
 from commonality_spark.rules.labels import Targets, learning_notes
@@ -38,7 +38,7 @@ class _Tally:
 
 def learn_searches(
     engine: Engine,
-    archive: Archive,
+    archive: Numbered,
     targets: Targets,
     analyser: Analyser,
     settings: RuleSettings,

@@ -75,6 +75,7 @@ class Commit:
         with suppress(OSError):  # it is committed, and the next job clears what is left
             for journal in journals:
                 self.files.delete(journal)
+        self.files.delete_if_empty(join(self._area, _JOURNALS))
         self._clear()
 
     @contextmanager
@@ -142,8 +143,7 @@ class Commit:
             self.files.delete(self.staging)
             if not self._jobs():
                 self.files.delete(join(self._area, _VOTES))
-        for folder in (join(self._area, _JOURNALS), self._area):
-            self.files.delete_if_empty(folder)
+        self.files.delete_if_empty(self._area)
 
     def _jobs(self) -> list[str]:
         return [name for name in self.files.list(self._area) if not name.startswith(".")]

@@ -1,16 +1,20 @@
 """The scripts, and the package as users install it."""
 
+import re
 import shutil
 import site
 import subprocess
 import sys
 import zipfile
 from pathlib import Path
+from xml.etree import ElementTree
 
 import pyspark
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
+SPARK = Path(pyspark.__file__).parent
+FLAGS = ("--verbose", "--supervise", "--load-spark-defaults")
 
 
 def run(*command, **options):
@@ -35,10 +39,11 @@ def submitted(tmp_path, user_environment):
         environment = user_environment | {"SPARK_HOME": str(tmp_path)}
         lines = succeed(ROOT / "scripts" / "submit.sh", *given, env=environment).splitlines()
         job = lines.index(str(ROOT / "jobs" / "run.py"))
-        pairs = zip(lines[:job:2], lines[1:job:2], strict=True)
-        return dict(v.split("=", 1) if k == "--conf" else (k, v) for k, v in pairs), lines[
-            job + 1 :
-        ]
+        flags = [line for line in lines[:job] if line in FLAGS]
+        options = [line for line in lines[:job] if line not in FLAGS]
+        pairs = zip(options[::2], options[1::2], strict=True)
+        spark = dict(v.split("=", 1) if k == "--conf" else (k, v) for k, v in pairs)
+        return spark | dict.fromkeys(flags), lines[job + 1 :]
 
     return arguments_for
 
@@ -59,6 +64,45 @@ def test_submit_in_cluster_mode_names_nothing_on_this_machine(submitted):
     assert spark["spark.pyspark.python"] == "./environment/bin/python"
     assert spark["spark.yarn.maxAppAttempts"] == "1"
     assert not [value for value in spark.values() if sys.prefix in value or str(ROOT) in value]
+
+
+@pytest.mark.slow
+@pytest.mark.spark
+def test_submit_knows_every_option_of_spark_submit(submitted, user_environment):
+    usage = run(SPARK / "bin" / "spark-submit", "--help", env=user_environment)
+    options = set(re.findall(r"(?m)^ +(--[a-z-]+)", usage.stdout + usage.stderr))
+    options -= {"--help", "--version", "--remote", "--kill", "--status"}  # the job's, or refused
+    options -= {"--master", "--deploy-mode", "--conf"}
+    given = [word for each in options for word in [each, __file__][: 1 if each in FLAGS else 2]]
+    spark, arguments = submitted("settings", *given)
+    assert len(options) > 15 and options <= spark.keys() and arguments == ["settings"]
+
+
+def test_a_properties_file_beats_conf_and_options_beat_both(submitted, tmp_path):
+    path = tmp_path / "site.conf"
+    path.write_bytes(
+        b"spark.master = yarn\r\n#spark.executor.instances 9\n spark.executor.memory:9g\n"
+        b"spark.pyspark.python=/opt/python\nspark.driver.memory\t9g"
+    )
+    spark, _ = submitted("cluster", "--properties-file", path, "-c", "spark.executor.cores=7")
+    assert (spark["--master"], spark["spark.pyspark.python"]) == ("yarn", "/opt/python")
+    assert not {"spark.executor.memory", "spark.driver.memory", "--archives"} & spark.keys()
+    assert (spark["spark.executor.instances"], spark["spark.executor.cores"]) == ("4", "7")
+    assert submitted("--properties-file", path, "--master", "local")[0]["--master"] == "local"
+
+
+def test_containers_fit_stock_yarn(submitted):
+    with zipfile.ZipFile(next(SPARK.glob("jars/hadoop-client-api*"))) as jar:
+        defaults = ElementTree.fromstring(jar.read("yarn-default.xml"))
+
+    def most(unit):
+        return int(defaults.findtext(f"*[name='yarn.scheduler.maximum-allocation-{unit}']/value"))
+
+    spark, _ = submitted("cluster", "--master", "yarn", "--environment", "hdfs:///packed.tar.gz")
+    assert int(spark["spark.executor.cores"]) <= most("vcores")
+    for role in ("driver", "executor"):
+        sizes = (spark[f"spark.{role}.{name}"] for name in ("memory", "memoryOverhead"))
+        assert 1024 * sum(int(size.removesuffix("g")) for size in sizes) <= most("mb")
 
 
 @pytest.mark.parametrize("script", ["run.sh", "test.sh", "submit.sh", "pack.sh"])
@@ -121,7 +165,7 @@ def test_the_wheel_from_git_runs_outside_the_checkout(
     assert where.startswith(str(packages))
     succeed(platform / "bin" / "commonality", "cluster", news, "--out", "direct", **options)
     assert_as_in_local_mode(tmp_path / "direct")
-    submit = [Path(pyspark.__file__).parent / "bin" / "spark-submit", "--master", "local[1]"]
+    submit = [SPARK / "bin" / "spark-submit", "--master", "local[1]"]
     job = [platform / "bin" / "commonality-job.py", "cluster", news, "--out", "submitted"]
     succeed(*submit, *job, "--master", "overruled", **options)
     assert_as_in_local_mode(tmp_path / "submitted")

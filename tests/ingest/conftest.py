@@ -1,12 +1,15 @@
 """Reading on the inline engine, with the result as plain rows."""
 
 import json
+from collections import Counter
 from dataclasses import dataclass
+from datetime import date
 
 import pyarrow as pa
 import pytest
 
 from benchmarks.inline import InlineEngine
+from commonality_spark.core.placement import NO_DAY
 from commonality_spark.ingest.archive import Archive
 from commonality_spark.ingest.reading import read_archive
 from commonality_spark.settings.input import InputSettings
@@ -20,11 +23,11 @@ class Read:
 
     @staticmethod
     def of(archive):
-        rows = pa.concat_tables(archive.articles.collect()).sort_by("number").to_pylist()
+        rows = pa.concat_tables(archive.articles.collect()).sort_by("id").to_pylist()
         rejects = pa.concat_tables(archive.rejects.collect()).to_pylist()
-        assert [row["number"] for row in rows] == list(range(len(rows)))
-        assert [row["id"] for row in rows] == archive.ids.to_pylist()
-        assert archive.ids.to_pylist() == sorted({row["id"] for row in rows})
+        assert archive.accepted == len(rows) == len({row["id"] for row in rows})
+        days = (row["date"] and (row["date"] - date(1970, 1, 1)).days for row in rows)
+        assert archive.articles_by_day == Counter(NO_DAY if day is None else day for day in days)
         assert len(rejects) == archive.rejected
         return Read(archive, rows, rejects)
 

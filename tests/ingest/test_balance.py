@@ -60,6 +60,9 @@ def test_no_block_is_empty_beside_a_giant():
     generator = np.random.default_rng(0)
     for _ in range(200):
         sizes = (generator.pareto(0.4, generator.integers(1, 30)) * 500).astype(np.int64) + 1
-        targets = balance.even_targets(sizes, 4)
+        total, cut = int(sizes.sum()), generator.integers(len(sizes))
+        count = balance.even_count(total, sizes.max(), 4)
+        halves = (sizes[:cut], 0), (sizes[cut:], sizes[:cut].sum())
+        targets = np.concatenate([balance.even_targets(*half, total, count) for half in halves])
         assert targets[0] == 0 and set(np.diff(targets)) <= {0, 1}
-        assert targets[-1] + 1 == min(len(sizes), balance.block_count(sizes.sum(), 4))
+        assert targets[-1] + 1 == count

@@ -1,5 +1,7 @@
 """Reading and writing on real Spark: local files, a Hadoop scheme, DataFrames and tables."""
 
+import gzip
+import lzma
 import shutil
 from datetime import UTC, date, datetime
 from decimal import Decimal
@@ -15,12 +17,14 @@ from commonality_spark.cli import main
 from commonality_spark.engine.files import files_for, join
 from commonality_spark.engine.frames import to_frame, write_tables
 from commonality_spark.errors import InputError
-from commonality_spark.ingest import sources
+from commonality_spark.ingest import hadoop_sources, sources
 from commonality_spark.ingest.archive import ARTICLE_SCHEMA
 from commonality_spark.ingest.reading import read_frame
 from commonality_spark.ingest.window import Window
 from commonality_spark.settings.input import InputSettings
 from commonality_spark.store.folder import whole_folder
+
+READ_SCHEMA = ARTICLE_SCHEMA.remove(0)
 
 
 @pytest.fixture
@@ -32,13 +36,13 @@ def mounted(spark_context, tmp_path):
     return f"viewfs://{table}/data"
 
 
-def test_clean_lines_take_one_job_and_a_gzip_file_is_spread(engine, read, articles, tmp_path):
+def test_clean_lines_take_two_jobs_and_a_gzip_file_is_spread(engine, read, articles, tmp_path):
     rows = articles(400, words=200)
     for name in ("jsonl", "jsonl.gz"):
         WRITERS[name](rows, tmp_path / f"a.{name}")
         jobs = engine.usage().jobs
         result = read(tmp_path / f"a.{name}", engine=engine)
-        assert engine.usage().jobs - jobs == 1 + 2  # the fixture collects twice
+        assert engine.usage().jobs - jobs == 2 + 2  # the fixture collects twice
         assert result.rows == read(tmp_path / f"a.{name}").rows
         assert result.archive.articles.map(len).collect() == pytest.approx([200, 200], abs=3)
 
@@ -84,26 +88,27 @@ def test_an_unknown_scheme_is_an_input_error(engine):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("split_above", [0, sources.SPLIT_ABOVE_BYTES])
+@pytest.mark.parametrize(("stream_above", "split_above"), [(0, 0), (0, 1e9), (1e9, 1e9)])
 def test_a_hadoop_scheme_reads_and_writes_like_the_disk(
-    split_above, engine, mounted, read, articles, tmp_path, monkeypatch
+    stream_above, split_above, engine, mounted, read, articles, tmp_path, monkeypatch
 ):
     monkeypatch.setattr(sources, "SPLIT_ABOVE_BYTES", split_above)
-    rows = articles(100)
+    monkeypatch.setattr(hadoop_sources, "STREAM_ABOVE_BYTES", stream_above)
+    rows = articles(140)
     folder = tmp_path / "in" / "source=a, b [1] {x} 5%"
     folder.mkdir(parents=True)
-    for index, name in enumerate(["jsonl", "jsonl.gz", "csv", "parquet", "orc"]):
-        WRITERS[name](rows[index::5], folder / f"part.{name}")
+    for index, name in enumerate(["jsonl", "jsonl.gz", "csv", "parquet", "orc", "json", "tsv"]):
+        WRITERS[name](rows[index::7], folder / f"part.{name}")
     with (folder / "part.jsonl").open("ab") as file:
         file.write(b'{"id": "bad", "text": "caf\xe9"}\n')
 
     local, remote = read(tmp_path / "in"), read(join(mounted, "in"), engine=engine)
-    assert remote.rows == local.rows and len(local.rows) == 100
+    assert remote.rows == local.rows and len(local.rows) == 140
     assert [(row["row"], row["detail"]) for row in remote.rejects] == [
         (21, local.rejects[0]["detail"])
     ]
-    write_tables(remote.archive.articles, join(mounted, "out"), ARTICLE_SCHEMA)
-    assert pq.read_table(tmp_path / "out").sort_by("number").to_pylist() == local.rows
+    write_tables(remote.archive.articles, join(mounted, "out"), READ_SCHEMA)
+    assert pq.read_table(tmp_path / "out").sort_by("id").to_pylist() == local.rows
 
 
 @pytest.mark.slow
@@ -125,7 +130,7 @@ def test_a_dataframe_in_any_session_zone_and_back(engine, spark, rows_of):
         before = spark.sql("set").collect()
         frame = spark.createDataFrame(values, schema)
         result = rows_of(read_frame(engine, frame, InputSettings(text_column="the.body")))
-        back = to_frame(result.archive.articles, ARTICLE_SCHEMA, spark).orderBy("number").collect()
+        back = to_frame(result.archive.articles, READ_SCHEMA, spark).orderBy("id").collect()
         assert spark.sql("set").collect() == before
     finally:
         spark.conf.unset("spark.sql.session.timeZone")
@@ -173,9 +178,25 @@ def test_the_command_runs_from_and_to_a_hadoop_scheme(mounted, commonality, tmp_
     assert remote == local and any(row["cluster"] for row in local)
 
 
+@pytest.mark.slow
+def test_streamed_files_keep_their_bytes_and_damage_is_named(
+    engine, mounted, read, write, monkeypatch
+):
+    monkeypatch.setattr(hadoop_sources, "STREAM_ABOVE_BYTES", 0)
+    table = 'id,text\r\n{},"One\r\ntwo\rthree\n\nfour"'
+    packed = gzip.compress(table.format(1).encode()) + gzip.compress(b"\r\n2,Five\r\n")
+    write("in/a.csv.gz", packed)
+    folder = write("in/b.csv.xz", lzma.compress(table.format(3).encode("utf-8-sig"))).parent
+    assert read(join(mounted, "in"), engine=engine).rows == read(folder).rows
+    assert read(folder)["id"] == ["1", "2", "3"]
+    write("cut.csv.gz", packed[:-20])
+    with pytest.raises(InputError, match=r"Spark cannot read viewfs.*cut\.csv\.gz: .*EOF"):
+        read(join(mounted, "cut.csv.gz"), engine=engine)
+
+
 def test_a_remote_file_too_large_to_send_whole_is_refused(engine, mounted, read, tmp_path):
-    with (tmp_path / "a.csv").open("wb") as sparse:
-        sparse.truncate(sources.MAX_WHOLE_BYTES + 1)
+    with (tmp_path / "a.csv.zst").open("wb") as sparse:
+        sparse.truncate(hadoop_sources.MAX_WHOLE_BYTES + 1)
     with pytest.raises(InputError, match="limited to 1 GB"):
         read(mounted, engine=engine)
 

@@ -65,7 +65,7 @@ def _selected(
 
 def _source(piece: Piece) -> pa.NativeFile:
     if piece.content is None and piece.file.compression is None:
-        return pa.OSFile(os.fsencode(piece.file.uri))
+        return pa.OSFile(os.fsencode(piece.path))
     with piece.open() as stream:
         return pa.BufferReader(stream.read())
 

@@ -59,11 +59,16 @@ class Piece:
     start: int = 0  # it has the rows that start in these bytes
     end: int | None = None
     content: Any = None  # bytes, lines or an Arrow table, where the task cannot open the file
+    copy: str | None = None  # or a copy of it on the executor's disk
+
+    @property
+    def path(self) -> str:
+        return self.copy or self.file.uri
 
     def open(self) -> BinaryIO:
         """The bytes, decompressed."""
         raw: BinaryIO = (
-            open(self.file.uri, "rb", buffering=_BUFFER_BYTES)  # noqa: SIM115, PTH123
+            open(self.path, "rb", buffering=_BUFFER_BYTES)  # noqa: SIM115, PTH123
             if self.content is None
             else io.BytesIO(self.content)
         )
@@ -71,7 +76,7 @@ class Piece:
             return raw
         if self.file.compression == "xz":
             raw.close()
-            source = self.file.uri if self.content is None else io.BytesIO(self.content)
+            source = self.path if self.content is None else io.BytesIO(self.content)
             return cast(BinaryIO, lzma.open(source))
         stream = pa.CompressedInputStream(raw, self.file.compression)
         return io.BufferedReader(stream, _BUFFER_BYTES)
