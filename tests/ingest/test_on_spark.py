@@ -163,7 +163,7 @@ def test_a_gzip_file_larger_than_a_chunk_streams(engine, read, articles, tmp_pat
     result = read(tmp_path, engine=engine)
     assert result["text"] == [row["text"] for row in rows]
     assert [row["row"] for row in result.rejects] == [71, 72, 73]
-    assert result.archive.articles.map(len).collect() == [35, 35]
+    assert result.archive.articles.map(len).collect() == [37, 33]  # cut before repeats go
 
 
 @pytest.mark.slow
