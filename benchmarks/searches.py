@@ -20,6 +20,7 @@ from benchmarks.fitting.labels import own_fortnights, real_archive, shared_fortn
 from benchmarks.inline import InlineEngine
 from benchmarks.rules import archive_of
 from commonality_spark.indexing.language import choose_analyser
+from commonality_spark.ingest.numbering import numbered
 from commonality_spark.pipeline.cluster import cluster_archive
 from commonality_spark.pipeline.rules import learn
 from commonality_spark.rules.applying import predict
@@ -78,6 +79,7 @@ def measure_fortnight(rows):
     numbers = {story: number for number, story in enumerate(stories)}
     given = {id: numbers.get(label_of[id]) for id in found}
     placed = placed.append_column("given", pa.array(given.values(), pa.int64()))
+    archive = numbered(engine, archive.articles)
     targets = cluster_targets(archive.ids, placed, "given", dict(enumerate(stories)))
     analyser = choose_analyser(engine, archive.articles, settings.analysis)
     from_labels = learn_searches(engine, archive, targets, analyser, settings.rules)

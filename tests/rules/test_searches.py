@@ -11,6 +11,7 @@ import pytest
 from benchmarks.inline import InlineEngine
 from benchmarks.rules import archive_of
 from commonality_spark.cli import main
+from commonality_spark.ingest.numbering import numbered
 from commonality_spark.pipeline.rules import load_rules
 from commonality_spark.rules.labels import cluster_targets
 from commonality_spark.rules.ruleset import HeldOut
@@ -37,6 +38,7 @@ def searches(*groups, keep_poor=False, **settings):
     ]
     engine = InlineEngine(2)
     archive = archive_of(engine, [{k: r[k] for k in ("id", "title", "text", "date")} for r in rows])
+    archive = numbered(engine, archive.articles)
     placed = pa.table({key: [row[key] for row in rows] for key in ("id", "story")})
     copies = pa.array([row.get("duplicate_of") for row in rows], pa.string())
     placed = placed.append_column("duplicate_of", copies)
