@@ -60,7 +60,7 @@ def learn(args: argparse.Namespace) -> dict[str, Any]:
         from commonality_spark.rules.tree import to_tree
 
         if run:
-            clusters = list(rules.chosen_clusters(run, clusters, settings))
+            rules.chosen_clusters(run, clusters, settings)  # refuses before the input is read
         archive = read_archive(engine, args.inputs, settings.input)
         ruleset = rules.learn(engine, archive, settings, run, clusters)
         manifest = rules.write_rules(engine, archive, ruleset, settings, args.out, args.overwrite)
@@ -70,7 +70,8 @@ def learn(args: argparse.Namespace) -> dict[str, Any]:
         f"{counted(len(ruleset.rules), 'rule')} with {counted(ruleset.conditions, 'condition')}"
     )
     if run:
-        print(f"Learnt {learnt}, for {len(ruleset.held_out):,} of the {len(clusters):,} chosen.")
+        searches, chosen = len(ruleset.held_out), len(ruleset.classes)
+        print(f"Learnt {learnt}, for {searches:,} of the {chosen:,} chosen.")
     else:
         print(f"Learnt {learnt} and {counted(len(ruleset.parents), 'parent')}.")
     print_closing(args, args.out)

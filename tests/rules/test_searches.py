@@ -165,3 +165,12 @@ def test_searches_depend_on_neither_row_order_nor_spark(commonality, tmp_path, s
     flags = ["--from-run", run, "--out", str(tmp_path / "b")]
     assert main(["rules", "learn", *map(str, parts), *flags]) == 0
     assert (tmp_path / "a/rules.json").read_text() == (tmp_path / "b/rules.json").read_text()
+
+
+def test_the_command_keeps_a_poor_search_only_if_it_is_named(commonality, tmp_path, monkeypatch):
+    run, rules = tmp_path / "run", tmp_path / "rules"
+    commonality("cluster", NEWS, "--out", run)
+    monkeypatch.setattr(HeldOut, "f1", 0.1)
+    learn = ["rules", "learn", NEWS, "--from-run", run, "--out", rules, "--overwrite"]
+    assert "Learnt 0 rules" in commonality(*learn).out
+    assert "for 1 of the 1 chosen" in commonality(*learn, "--stories", "1").out
