@@ -11,9 +11,9 @@ from pathlib import Path
 
 _AHEAD = (
     "pyspark.worker",
-    "pyarrow.compute",
-    "pyarrow.parquet",
-    "commonality_spark.core.selection",
+    "scipy.linalg",  # which Numba imports with the first kernel that uses NumPy's functions
+    "commonality_spark.ingest.reading",
+    "commonality_spark.pipeline.cluster",
 )
 
 

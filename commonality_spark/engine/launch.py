@@ -42,6 +42,7 @@ _ONE_MACHINE = {
     "spark.driver.host": "127.0.0.1",
     "spark.driver.bindAddress": "127.0.0.1",
     "spark.broadcast.compress": "false",
+    "spark.broadcast.blockSize": "512k",  # one is allocated for every stage, however small
     "spark.shuffle.compress": "false",
     "spark.shuffle.sort.bypassMergeThreshold": "0",  # one file a task, not one a piece
     "spark.locality.wait": "0",
@@ -130,6 +131,7 @@ def _quiet_jvm(local: bool) -> Any:
 
     conf = SparkConf(loadDefaults=False).setAppName("commonality")
     conf.set("spark.driver.memory", f"{_heap_megabytes()}m")
+    conf.set("spark.ui.showConsoleProgress", "false").set("spark.log.level", "ERROR")
     launching = ExitStack()
     if local:
         if "SPARK_LOCAL_IP" not in os.environ:  # or Spark fails where the host's name is unknown
