@@ -21,11 +21,19 @@ class Numbered:
 
 
 def numbered(engine: Engine, articles: Blocks[pa.Table]) -> Numbered:
-    """`articles` are cached. The driver and a broadcast then hold their ids."""
-    keys = pa.concat_tables(articles.map(_keys).collect()).sort_by("id")
-    ids = keys["id"].combine_chunks()
+    """`articles` are cached. The driver then holds their ids, and a broadcast their numbers."""
+    blocks = articles.map(_keys).collect()
+    keys = pa.concat_tables(blocks)
+    order = pc.sort_indices(keys["id"]).to_numpy()
+    numbers = np.empty(len(order), np.int32)
+    numbers[order] = np.arange(len(order))
+    parts = np.split(numbers, np.cumsum([len(block) for block in blocks])[:-1])
+    by_first_id = {_first_id(block): part for block, part in zip(blocks, parts, strict=True)}
+    keys = keys.take(order)
     return Numbered(
-        articles.map(_with_numbers, engine.share(ids)), ids, days_of(keys["date"]).copy()
+        articles.map(_with_numbers, engine.share(by_first_id)),
+        keys["id"].combine_chunks(),
+        days_of(keys["date"]).copy(),
     )
 
 
@@ -33,5 +41,9 @@ def _keys(articles: pa.Table) -> pa.Table:
     return articles.select(["id", "date"])
 
 
-def _with_numbers(articles: pa.Table, ids: pa.Array) -> pa.Table:
-    return articles.add_column(0, "number", pc.index_in(articles["id"], value_set=ids))
+def _first_id(articles: pa.Table) -> str | None:
+    return articles["id"][0].as_py() if len(articles) else None
+
+
+def _with_numbers(articles: pa.Table, by_first_id: dict[str | None, np.ndarray]) -> pa.Table:
+    return articles.add_column(0, "number", pa.array(by_first_id[_first_id(articles)]))
