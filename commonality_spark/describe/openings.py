@@ -11,6 +11,7 @@ from commonality_spark.describe.alignment import align
 from commonality_spark.describe.groups import Groups
 from commonality_spark.describe.members import Members, rows_of
 from commonality_spark.describe.phrases import phrase_name
+from commonality_spark.describe.traits import LEAST_NAME_SHARE
 from commonality_spark.engine.blocks import Blocks
 from commonality_spark.engine.engine import Engine
 from commonality_spark.indexing.index import Index
@@ -20,7 +21,6 @@ from commonality_spark.text.analyser import Analyser
 FEWEST_EVENTS, FEWEST_DAYS = 4, 14
 OPENINGS = 300  # articles a group
 OPENING = 200  # characters of a title, or else of the text
-LEAST_NAME_SHARE = 0.5
 
 
 @dataclass(frozen=True)

@@ -33,6 +33,7 @@ KEY_TERMS, SIZES, LEAST_COVERAGE = 3, (50, 300), (0.65, 0.45)
 _JOINTS = frozenset(("", " ", "-", "‐", "・", "·", "=", "＝", " & ", "'s ", "’s "))
 _PARTICLE = re.compile(r" [a-z]{2} ")  # between capitals, as in "Bank of England"
 _STOP_WORD = re.compile(r"""[^\W\d] ?(?=["'“‘「]?$)""")  # its last letter, at the end of a gap
+_INFINITIVE = re.compile(r"\b[Tt]o $")  # in English; "to buy Orla" is no noun phrase
 _IDEOGRAPH = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}]")
 
 
@@ -96,7 +97,7 @@ def phrase_name(headlines: list[Aligned], salient: set[int], is_name: np.ndarray
 def _noun_phrases(
     headlines: list[Aligned], salient: set[int], is_name: np.ndarray
 ) -> Iterator[_Phrase]:
-    for terms, uses in _uses(headlines, salient).items():
+    for terms, uses in _uses(headlines, salient, is_name).items():
         named = all(is_name[term] for term in terms)
         if uses.stands_whole(named):
             spellings = Counter(uses.whole)
@@ -109,7 +110,7 @@ def _noun_phrases(
             yield _Phrase(terms, written, spellings.total(), named)
 
 
-def _uses(headlines: list[Aligned], salient: set[int]) -> dict[Terms, _Uses]:
+def _uses(headlines: list[Aligned], salient: set[int], is_name: np.ndarray) -> dict[Terms, _Uses]:
     uses: dict[Terms, _Uses] = defaultdict(_Uses)
     for headline in headlines:
         words, gaps = headline.words, headline.gaps
@@ -118,6 +119,8 @@ def _uses(headlines: list[Aligned], salient: set[int]) -> dict[Terms, _Uses]:
             found = uses[tuple(headline.terms[start:end])]
             found.count += 1
             if joined[start] or (joined[end] and start > 0):
+                continue
+            if not is_name[headline.terms[start]] and _INFINITIVE.search(gaps[start]):
                 continue
             written = words[start] + "".join(gaps[at] + words[at] for at in range(start + 1, end))
             if joined[end]:

@@ -14,10 +14,11 @@ CANDIDATES = 3  # an article's first sentences, any of which may name its group
 SALIENT = 16
 MOST_LIFT = 200.0  # past this, a rarer term is no more telling
 NUMBER_WEIGHT = 0.5
-COVERAGE_POWER = 0.6  # or the names in a headline would count for all, and its verb for nothing
+TERM_POWER = 0.6  # or the names in a headline would count for all, and its verb for nothing
 # Added to two shares, so that members with nothing in common still have a best headline.
-LEAST_AGREEMENT, LEAST_SUBJECT = 0.1, 0.2
-AGREEMENT_POWER, SUBJECT_POWER, RESTATEMENT_POWER = 0.8, 0.45, 0.5
+LEAST_AGREEMENT, LEAST_SUBJECT = 0.05, 0.2
+COVERAGE_POWER, AGREEMENT_POWER, SUBJECT_POWER, LEAD_POWER = 0.95, 0.8, 0.6, 1.25
+NAMES_COST = 1.25  # a headline that is all names says who, and not what they did
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,7 @@ def salience_of(
         archive_size,
         traits.articles,
         traits.can_name * np.where(traits.is_word, 1.0, NUMBER_WEIGHT),
+        traits.is_name,
     )
     return Salience(terms, weights, centrality)
 
@@ -61,12 +63,14 @@ def _salience(
     archive_size: int,
     everywhere: np.ndarray,
     prior: np.ndarray,
+    is_name: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """A term counts by how many openings hold it, how early, and how rare it is elsewhere."""
     salient = np.full((len(sizes), SALIENT), -1, np.int32)
     weights = np.zeros((len(sizes), SALIENT))
     centrality = np.zeros((len(rows), CANDIDATES))
     holders, score = np.zeros(len(prior), np.int32), np.zeros(len(prior))
+    agreement = np.zeros(len(prior))  # the log of the share of the other openings that hold a term
     seen_in = np.full(len(prior), -1, np.int32)
     held = np.empty(len(prior), np.int32)
     for group in range(len(sizes)):
@@ -84,6 +88,7 @@ def _salience(
                     holders[term] += 1
                     in_headline = at < starts[first + 1]
                     score[term] += in_headline + 1 / (1 + (at - starts[first]) / HALF_WEIGHT_AT)
+        log_shares = np.log(LEAST_AGREEMENT + np.arange(high - low) / max(high - low - 1, 1))
         for term in held[:count]:
             share = holders[term] / (high - low)
             # Padded, so that an archive of one event still has terms specific to it.
@@ -91,14 +96,23 @@ def _salience(
             lift = min(share * (archive_size - sizes[group] + 20) / outside, MOST_LIFT)
             score[term] *= prior[term] * np.sqrt(share) * np.log1p(lift) / (high - low)
             _insert(salient[group], weights[group], term, score[term])
+            agreement[term] = log_shares[holders[term] - 1]
         for member in range(low, high):
             first, last = article_starts[rows[member]], article_starts[rows[member] + 1]
             end = min(starts[first] + OPENING, starts[last])
+            lead = terms[starts[min(first + 1, last)] : end]
+            lead_agreement = _mean(agreement, lead) if len(lead) else log_shares[0]
             for at in range(first, min(first + CANDIDATES, last)):
                 if starts[at] < starts[at + 1] <= end:
-                    sentence, rest = terms[starts[at] : starts[at + 1]], terms[starts[at + 1] : end]
-                    centrality[member, at - first] = _centrality(
-                        sentence, rest, score, holders, high - low
+                    sentence = terms[starts[at] : starts[at + 1]]
+                    # A reaction opens with someone whom few mention.
+                    subject = LEAST_SUBJECT + holders[sentence[0]] / (high - low)
+                    centrality[member, at - first] = np.exp(
+                        COVERAGE_POWER * np.log(_coverage(sentence, score))
+                        + AGREEMENT_POWER * _mean(agreement, sentence)
+                        + LEAD_POWER * lead_agreement
+                        + SUBJECT_POWER * np.log(subject)
+                        - NAMES_COST * _mean(is_name, sentence)
                     )
     return salient, weights, centrality
 
@@ -115,24 +129,20 @@ def _insert(terms: np.ndarray, weights: np.ndarray, term: int, weight: float) ->
 
 
 @kernel
-def _centrality(
-    sentence: np.ndarray, rest: np.ndarray, score: np.ndarray, holders: np.ndarray, members: int
-) -> float:
-    """By the salience that it covers, the other openings that bear it out, and the `rest` of its
-    own: a report's lead restates its headline, and a feature's does not."""
-    covered = agreement = restated = 0.0
+def _coverage(sentence: np.ndarray, score: np.ndarray) -> float:
+    covered = 0.0
     for at, term in enumerate(sentence):
         if not _holds(sentence[:at], term):
-            covered += score[term] ** COVERAGE_POWER
-            agreement += (holders[term] - 1) / max(members - 1, 1) / len(sentence)
-            restated += _holds(rest, term) / len(sentence)
-    subject = holders[sentence[0]] / members  # a reaction opens with someone whom few mention
-    return float(
-        covered
-        * (LEAST_AGREEMENT + agreement) ** AGREEMENT_POWER
-        * (LEAST_SUBJECT + subject) ** SUBJECT_POWER
-        * (1 + restated) ** RESTATEMENT_POWER
-    )
+            covered += score[term] ** TERM_POWER
+    return covered
+
+
+@kernel
+def _mean(by_term: np.ndarray, terms: np.ndarray) -> float:
+    total = 0.0
+    for term in terms:
+        total += by_term[term]
+    return total / len(terms)
 
 
 @kernel

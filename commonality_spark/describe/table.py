@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from commonality_spark.clustering.result import NO_ARTICLE, Clustering
 from commonality_spark.core.vocabulary import Vocabulary
 from commonality_spark.describe.groups import Groups
+from commonality_spark.describe.headlines import favour_copied
 from commonality_spark.describe.members import Members, date_columns, lists
 from commonality_spark.describe.openings import phrase_names
 from commonality_spark.describe.quoting import Quotes, quote_articles
@@ -88,7 +89,8 @@ def _describe_groups(
 
     survey = survey_articles(articles)
     preparation = clustering.placer.preparation
-    summaries = summarise_samples(engine, index, groups, distinct, preparation, survey.title_form)
+    title_form = favour_copied(survey.title_form, clustering.duplicate_of)
+    summaries = summarise_samples(engine, index, groups, distinct, preparation, title_form)
     phrases = phrase_names(engine, articles, index, groups, distinct, summaries.salient, analyser)
     keys = summaries.key_sentences
     requests = Quotes(pa.table({"number": best.article}), keys, summaries.headlines)

@@ -16,6 +16,7 @@ _DATELINE = [
     *("UTC", "GMT", "BST", "CET", "ET", "EST", "EDT", "PST", "PDT"),
     *("Reuters", "REUTERS", "AP", "AFP", "UPI", "Xinhua"),
 ]
+LEAST_NAME_SHARE = 0.5
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,7 @@ class TermTraits:
     articles: np.ndarray
     is_word: np.ndarray  # not a number
     can_name: np.ndarray  # it is no word of a dateline
+    is_name: np.ndarray  # it is mostly capitalised inside a sentence
 
     @staticmethod
     def of(vocabulary: Vocabulary) -> "TermTraits":
@@ -35,4 +37,5 @@ class TermTraits:
             vocabulary.articles,
             is_word.to_numpy(zero_copy_only=False),
             ~in_dateline.to_numpy(zero_copy_only=False),
+            vocabulary.name_share >= LEAST_NAME_SHARE,
         )

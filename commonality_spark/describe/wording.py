@@ -14,6 +14,7 @@ _ASIDES = re.compile(
     (?<=.) \s?<\S+>                           # a ticker
     | [\[【] [^\]】]{1,14} [\]】]             # a tag such as [VIDEO]
     | (?<=.{24}) \s[-–—] (?:\s\S+){1,3} $   # an outlet after a dash
+    | ^ [-•*] \s                            # a bullet
     | (?<=\w\w) [.。] $
     """,
     re.VERBOSE,
@@ -28,7 +29,9 @@ def as_name(headline: str) -> str:
 
 def capitalised(name: str) -> str:
     """Unless its first word has a capital of its own, as "iPhone" does."""
-    return name[:1].upper() + name[1:] if name.partition(" ")[0].islower() else name
+    return (
+        name[:1].upper() + name[1:] if name.partition(" ")[0].partition("-")[0].islower() else name
+    )
 
 
 def tidy(text: str, longest: int) -> str:

@@ -26,9 +26,20 @@ def described(rows, events=EVENTS, **options):
 
 
 def levels(
-    rows, events, stories=None, engine=None, blocks=1, language="en", footer=False, names=None
+    rows,
+    events,
+    stories=None,
+    engine=None,
+    blocks=1,
+    language="en",
+    footer=False,
+    names=None,
+    copies=None,
 ):
-    """`events` lists values of `label`, and `stories` of `story`. Ids start at 100 and at 200."""
+    """`events` lists values of `label`, and `stories` of `story`. Ids start at 100 and at 200.
+
+    `copies` maps a row's id to its original's.
+    """
     engine, analyser, table = engine or InlineEngine(), Analyser(language), article_table(rows)
     rows = sorted(rows, key=lambda row: row["id"])
     whole = index_table(InlineEngine(), table, 1, analyser).blocks.collect()[0]
@@ -49,12 +60,15 @@ def levels(
     )
     none, score = np.empty(0, np.int32), np.ones(len(rows))
     placement = Placement(cluster, score, none, none, none, none, story, score, none)
+    ids, duplicate_of = [row["id"] for row in rows], np.full(len(rows), NO_ARTICLE)
+    for copy, original in (copies or {}).items():
+        duplicate_of[ids.index(copy)] = ids.index(original)
     parts = [table.take(np.arange(first, len(table), blocks)) for first in range(blocks)]
     return describe_levels(
         engine,
         engine.distribute(parts),
         index_table(engine, table, blocks, analyser),
-        Clustering(placer, placement, np.full(len(rows), NO_ARTICLE)),
+        Clustering(placer, placement, duplicate_of),
         analyser,
         cluster_ids=100 + np.arange(len(events)),
         story_ids=200 + np.arange(placer.story_count),

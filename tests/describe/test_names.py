@@ -29,6 +29,8 @@ def story_name(titles, column="title", **options):
     [
         f"Fact file: {REPORT}",
         f"SIDEBAR-{REPORT}",
+        f"SIDEBAR - {REPORT}",
+        f"{REPORT} – Bugle",
         f"{REPORT}?",
         f"{REPORT} ...",
         f"{REPORT}: sources",
@@ -36,6 +38,10 @@ def story_name(titles, column="title", **options):
         f"Shares up as {REPORT}",
         "Zentra may buy Orla brewery for ten million francs",
         "Zentra statement on buying Orla brewery for ten million francs",
+        "Zentra to vote on Orla brewery for ten million francs",
+        "Zentra's Finch buys Orla brewery for ten million francs",
+        "Zentra jumps on Orla brewery buy for ten million francs",
+        "Zentra defends Orla brewery buy for ten million francs",
         "Last orders in a small town",
     ],
 )
@@ -54,6 +60,33 @@ def test_a_headline_of_the_busiest_day_is_preferred():
     early = {"title": "Zentra buying Orla brewery for ten million francs", "date": "2024-03-01"}
     day = [{"title": title, "date": "2024-03-02"} for title in (REPORT, "Last orders", "Cheers")]
     assert event_name(*(each | {"text": LEAD} for each in (early, *day))) == REPORT
+
+
+def test_the_report_opens_as_the_others_do():
+    aside = "Zentra buys Orla brewery for ten million francs, and its cellar cat naps on barrels."
+    articles = [
+        {"title": "Zentra buying Orla brewery for ten million francs", "text": aside},
+        {"title": REPORT, "text": LEAD},
+        {"title": "Cheers", "text": LEAD},
+    ]
+    assert event_name(*articles) == REPORT
+
+
+def test_a_report_that_was_copied_is_preferred():
+    titles = [REPORT, "Zentra buying Orla brewery for ten million francs", REPORT]
+    articles = [{"title": title, "text": LEAD} for title in titles]
+    for original in (0, 1):
+        assert event_name(*articles, copies={"a2": f"a{original}"}) == titles[original]
+
+
+def test_length_counts_for_a_report_over_an_alert_and_no_further():
+    def name(*paragraphs):
+        titles = ["Zentra buying Orla brewery for ten million francs", REPORT]
+        texts = [LEAD + " Both boards agreed the sale." * count for count in paragraphs]
+        return event_name(*({"title": a, "text": b} for a, b in zip(titles, texts, strict=True)))
+
+    assert name(20, 200) == REPORT
+    assert name(200, 2000) != REPORT
 
 
 def test_a_name_stays_when_lesser_articles_are_added():
@@ -88,6 +121,7 @@ def test_a_long_lead_ends_with_a_clause():
         ("Drinks | Zentra buys a brewery in France|beer", "Zentra buys a brewery in France"),
         ("[VIDEO] Zentra buys a brewery in France.", "Zentra buys a brewery in France"),
         ("Zentra buys a brewery in France:", "Zentra buys a brewery in France"),
+        ("- Zentra buys a brewery in France", "Zentra buys a brewery in France"),
         ("eZentra buys a brewery in France", "eZentra buys a brewery in France"),
     ],
 )
@@ -133,6 +167,16 @@ def test_a_series_takes_its_subject_without_a_verb():
 def test_a_name_keeps_its_particle():
     deeds = ["Raid on", "Losses at", "New head for", "Gold leaves, to the dismay of"]
     assert story_name([f"{deed} Bank of Zorvia" for deed in deeds]) == "Bank of Zorvia"
+
+
+def test_a_story_is_not_named_by_an_infinitive():
+    titles = [f"{who} to buy Orla" for who in ("Zentra", "Finch", "Hobbs", "Lee")]
+    assert story_name(titles) in titles
+
+
+def test_a_phrase_that_opens_with_a_prefix_is_capitalised():
+    deeds = ["Raid on", "Charges for", "Jury out on", "Jail for"]
+    assert story_name([f"{deed} ex-Zentra trader" for deed in deeds]) == "Ex-Zentra trader"
 
 
 def test_two_names_that_headlines_use_together():
