@@ -4,6 +4,7 @@ Spark SQL takes seconds to start, so nothing here uses it for local files.
 """
 
 from collections.abc import Container, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING, Any, TypeVar
 from uuid import uuid4
 
@@ -30,10 +31,16 @@ _SQL_TYPES = {
     pa.float32(): "FloatType",
     pa.float64(): "DoubleType",
     pa.date32(): "DateType",
+    pa.timestamp("us", "UTC"): "TimestampType",
     pa.string(): "StringType",
     pa.large_string(): "StringType",
     pa.binary(): "BinaryType",
     pa.large_binary(): "BinaryType",
+}
+# Spark's own default is INT96, which has no zone, and Spark 3 refuses times before 1900.
+_AS_ARROW_WRITES = {
+    "spark.sql.parquet.outputTimestampType": "TIMESTAMP_MICROS",
+    "spark.sql.parquet.datetimeRebaseModeInWrite": "CORRECTED",
 }
 
 
@@ -59,7 +66,7 @@ def write_tables(blocks: Blocks[pa.Table], uri: str, schema: pa.Schema) -> None:
     engine = blocks.engine
     files = files_for(engine, uri)
     if not isinstance(files, LocalFiles):
-        with engine.job():
+        with engine.job(), _options_set(engine.spark, _AS_ARROW_WRITES):
             to_frame(blocks, schema, engine.spark).write.parquet(uri, compression="zstd")
         return
     folder = local_path(uri).absolute()
@@ -75,6 +82,19 @@ def write_tables(blocks: Blocks[pa.Table], uri: str, schema: pa.Schema) -> None:
         stray.unlink()
     if not any(written):
         files.write_bytes(join(uri, "part-00000.parquet"), parquet_bytes(schema.empty_table()))
+
+
+@contextmanager
+def _options_set(spark: "SparkSession", options: dict[str, str]) -> Iterator[None]:
+    """The session may be the caller's, so it is left as it was found."""
+    with ExitStack() as restore:
+        for key, value in options.items():
+            if (given := spark.conf.get(key, None)) is None:
+                restore.callback(spark.conf.unset, key)
+            else:
+                restore.callback(spark.conf.set, key, given)
+            spark.conf.set(key, value)
+        yield
 
 
 def _write_part(table: pa.Table, folder: str, schema: pa.Schema) -> str | None:

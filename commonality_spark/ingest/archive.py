@@ -16,6 +16,7 @@ ARTICLE_SCHEMA = pa.schema(
         ("text", pa.string()),
         ("sentences", pa.list_(pa.list_(pa.string()))),
         ("date", pa.date32()),
+        ("utc_seconds", pa.int64()),  # not `time`, which is a name that an input's column may have
         ("url", pa.string()),
         ("source", pa.string()),
         ("label", pa.string()),

@@ -34,13 +34,18 @@ class AmbiguousDate(Exception):
 
 def seconds_of(value: object, order: str) -> int | None:
     """None if it is no date. A time without a zone is taken as written."""
+    return moment_of(value, order)[0]
+
+
+def moment_of(value: object, order: str) -> tuple[int | None, bool]:
+    """Its `seconds_of`, and whether it gives a time of day."""
     if isinstance(value, str | int | float | Decimal):
         return _from_text(str(value).strip(), order)
     if isinstance(value, datetime):
-        return _seconds(value)
+        return _seconds(value), True
     if isinstance(value, date):
-        return _seconds(datetime(value.year, value.month, value.day))
-    return None
+        return _seconds(datetime(value.year, value.month, value.day)), False
+    return None, False
 
 
 def is_date(value: object) -> bool:
@@ -63,32 +68,36 @@ def _seconds(moment: datetime | None) -> int | None:
 
 
 @lru_cache(maxsize=1 << 14)
-def _from_text(text: str, order: str) -> int | None:
+def _from_text(text: str, order: str) -> tuple[int | None, bool]:
     try:
-        if number := _NUMBER.fullmatch(text):
-            compact = _COMPACT.fullmatch(number[1])
-            return _seconds(_spelt(number[1], order) if compact else _epoch(text, len(number[1])))
-        return _seconds(_spelt(text, order)) if len(text) < 100 else None
+        if not (number := _NUMBER.fullmatch(text)):
+            moment, timed = _spelt(text, order) if len(text) < 100 else (None, False)
+        elif _COMPACT.fullmatch(number[1]):
+            moment, timed = _spelt(number[1], order)
+        else:
+            moment, timed = _epoch(text, len(number[1]))
+        return _seconds(moment), timed
     except (ValueError, ArithmeticError):
-        return None
+        return None, False
 
 
-def _epoch(text: str, digits: int) -> datetime | None:
+def _epoch(text: str, digits: int) -> tuple[datetime | None, bool]:
     """Seconds have 9 or 10 digits from 1973 on, milliseconds 12 or 13, and so on."""
     if int(float(text)) in _SPREADSHEET_DAYS:
-        return _EPOCH + timedelta(days=float(text) - _SPREADSHEET_DAYS.start)
+        return _EPOCH + timedelta(days=float(text) - _SPREADSHEET_DAYS.start), float(text) % 1 > 0
     if digits < 9 or digits % 3 == 2:
-        return None
-    return _EPOCH + timedelta(seconds=float(text) // 1000 ** ((digits - 9) // 3))
+        return None, False
+    return _EPOCH + timedelta(seconds=float(text) // 1000 ** ((digits - 9) // 3)), True
 
 
-def _spelt(text: str, order: str) -> datetime | None:
+def _spelt(text: str, order: str) -> tuple[datetime | None, bool]:
     # For the two standard spellings these give dateutil's answer, many times as fast.
     if _RFC_2822.fullmatch(text):
-        return parsedate_to_datetime(text)
+        return parsedate_to_datetime(text), True
     if text[4:5] == "-":
         with suppress(ValueError):
-            return datetime.fromisoformat(text)
+            # In 2024-03-01+09:00, what follows the day is its zone.
+            return datetime.fromisoformat(text), text[10:11] not in ("", "+", "-")
     numeric = _DAY_AND_MONTH.search(text)
     if numeric and order == AUTO:
         _refuse_ambiguous(text, int(numeric[1]), int(numeric[3]), numeric[4])
@@ -102,7 +111,8 @@ def _spelt(text: str, order: str) -> datetime | None:
 
     # dateutil fills in what is missing, and a month alone is not a day.
     moment = parse(datetime(1, 1, 1))
-    return moment if moment.day > 1 or parse(datetime(1, 1, 2)) == moment else None
+    again = moment if moment.day > 1 and moment.hour else parse(datetime(1, 1, 2, 1))
+    return moment if again.day == moment.day else None, again.hour == moment.hour
 
 
 def _refuse_ambiguous(text: str, first: int, second: int, last: str) -> None:

@@ -13,7 +13,13 @@ from xxhash import xxh3_64_intdigest
 
 from commonality_spark.ingest.column_names import ROLES
 from commonality_spark.ingest.columns import Layout
-from commonality_spark.ingest.dates import DAY_SECONDS, AmbiguousDate, is_in_local_order, seconds_of
+from commonality_spark.ingest.dates import (
+    DAY_SECONDS,
+    AmbiguousDate,
+    is_in_local_order,
+    moment_of,
+    seconds_of,
+)
 from commonality_spark.ingest.formats.piece import TOO_LARGE, BadRow, undecodable
 from commonality_spark.ingest.nesting import CONTAINERS, unwrapped
 from commonality_spark.settings.input import InputSettings
@@ -39,6 +45,7 @@ class Row(NamedTuple):
     text: str | None
     sentences: list[list[str]] | None
     date: int | None  # days from 1970
+    utc_seconds: int | None  # from 1970; None without a time of day
     url: str | None
     source: str | None
     label: str | None
@@ -92,13 +99,15 @@ def _row(values: list[Any], settings: InputSettings, folder_day: int | None, typ
         source = host[1].lower()
     kept = tuple(map(_as_text, values[_ROLE_COUNT:])) if len(values) > _ROLE_COUNT else ()
 
-    seconds = None if dated is None else seconds_of(dated, settings.date_order)
+    seconds, timed = (None, False) if dated is None else moment_of(dated, settings.date_order)
+    utc_seconds = seconds if timed else None
     day = folder_day if seconds is None else seconds // DAY_SECONDS
     published = _NEVER if day is None else seconds or day * DAY_SECONDS
     changed = None if updated is None else seconds_of(updated, settings.date_order)
 
     content = _encoded((title, text, sentences, day, url), settings)
-    others = _encoded((id, source, label, parent, *kept), settings)
+    # Without `updated`, the time is already the version.
+    others = _encoded((id, source, label, parent, *kept, changed and utc_seconds), settings)
     if len(content) + len(others) > MAX_ARTICLE_BYTES:
         _check_size([title, text, sentences and orjson.dumps(sentences).decode(), *kept])
     content_hash = xxh3_64_intdigest(content)
@@ -111,9 +120,9 @@ def _row(values: list[Any], settings: InputSettings, folder_day: int | None, typ
     bad_date = short_text(dated) if seconds is None else None
     # By position, as keywords would add a tenth to the time of reading.
     return Row(
-        id or f"{content_hash:016x}", title, text, sentences, day, url, source, label, parent, kept,
-        made_id, version, length, content_hash, other_hash, title_hash, opening_hash, url_hash,
-        size, bad_date, bad_id, is_in_local_order(dated),
+        id or f"{content_hash:016x}", title, text, sentences, day, utc_seconds, url, source, label,
+        parent, kept, made_id, version, length, content_hash, other_hash, title_hash, opening_hash,
+        url_hash, size, bad_date, bad_id, is_in_local_order(dated),
     )  # fmt: skip
 
 

@@ -54,11 +54,11 @@ def has_body(articles: pa.Table) -> np.ndarray:
 
 
 def value_hashes(values: pa.ChunkedArray) -> np.ndarray:
-    """Of each string or list; 0 for a null or an empty one."""
+    """Of each string, number or list; 0 for a null or an empty one."""
     if pa.types.is_list(values.type):
         encoded = [str(value).encode() if value else None for value in values.to_pylist()]
     else:
-        encoded = values.cast(pa.binary()).to_pylist()
+        encoded = values.cast(pa.string()).cast(pa.binary()).to_pylist()
     hashes = (xxhash.xxh3_64_intdigest(value) if value else 0 for value in encoded)
     return np.fromiter(hashes, np.uint64, len(values))
 

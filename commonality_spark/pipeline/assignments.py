@@ -18,7 +18,7 @@ from commonality_spark.pipeline.results import Described
 from commonality_spark.store.schemas import ASSIGNMENTS, MEMBERSHIPS
 
 _INPUT = "input_"
-_RESULTS = ("cluster", "score", "reason", "duplicate_of", "story", "nearest")
+_RESULTS = ("cluster", "score", "reason", "duplicate_of", "story", "nearest", "time")
 
 
 @dataclass(frozen=True)
@@ -76,6 +76,7 @@ def assignment_table(
         "cluster": pa.array(ids.clusters, pa.int64()).take(cluster),
         "story": pa.array(ids.stories, pa.int64()).take(story),
         "nearest": pa.array(ids.clusters, pa.int64()).take(nearest),
+        "time": articles["utc_seconds"].cast(pa.timestamp("s", "UTC")),
         "score": placement.score,
         "reason": pa.array(REASONS).take(reason),
         "duplicate_of": pa.nulls(len(articles)) if duplicate_of is None else duplicate_of,

@@ -31,7 +31,7 @@ class Articles:
 
 def read_articles(run: Run, events: pa.Table, stories: pa.Table) -> Articles:
     """`events` and `stories` are those that the page lists."""
-    columns = ["id", "cluster", "score", "title", "date", "url", "source"]
+    columns = ["id", "cluster", "score", "title", "date", "time", "url", "source"]
     counts = _DayCounts()
 
     def candidates(batch: pa.Table) -> pa.Table:
@@ -46,8 +46,8 @@ def read_articles(run: Run, events: pa.Table, stories: pa.Table) -> Articles:
     # First by number: an article's turn depends on the others, so bytes would depend on batches.
     held = first_within(batches, MOST_ARTICLES, order, lambda table: np.ones(len(table)))
     held = first_within([_with_openings(run, held)], ARTICLE_BYTES, order, _shown_bytes)
-    in_order = pc.sort_indices(held, [("date", "ascending"), ("id", "ascending")])
-    return Articles(held.drop_columns(["id", "score"]).take(in_order), counts.table())
+    in_order = pc.sort_indices(held, [(key, "ascending") for key in ("date", "time", "id")])
+    return Articles(held.drop_columns(["id", "score", "time"]).take(in_order), counts.table())
 
 
 def _groups_of(
@@ -77,6 +77,7 @@ def _shown(articles: pa.Table, group: np.ndarray) -> pa.Table:
             "score": articles["score"],
             "group": group.astype(np.int32),
             "date": articles["date"],
+            "time": articles["time"],
             "title": clipped(articles["title"]),
             "source": clipped(articles["source"], _LONGEST_SOURCE),
             "reference": pc.if_else(is_link.fill_null(False), url, articles["id"]),

@@ -70,6 +70,8 @@ def _columns(table: pa.Table) -> tuple[dict[str, list[Any]], str, list[Item]]:
     }
     if "score" in short:
         short["score"] = [f"{score:.3f}" for score in short["score"]]
+    if "time" in short:
+        short["time"] = [time and f"{time:%H:%M}" for time in short["time"]]
     return short, free, list(map(Item, table[free].to_pylist(), urls))
 
 

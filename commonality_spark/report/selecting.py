@@ -79,9 +79,9 @@ def articles(tables: Tables, query: Query) -> pa.Table:
 
 
 def by_date(table: pa.Table) -> pa.Table:
-    """Articles or groups. The undated come last."""
+    """Articles or groups. The undated come last, as do a day's articles without a time."""
     names = table.column_names
-    keys = ["date", "id"] if "id" in names else ["first_date", "last_date", names[0]]
+    keys = ["date", "time", "id"] if "id" in names else ["first_date", "last_date", names[0]]
     return table.sort_by([(key, "ascending") for key in keys])
 
 

@@ -105,14 +105,13 @@ def _limited(ranked: pa.Table, query: Query) -> pa.Table:
 
 
 def _article_columns(articles: pa.Table) -> pa.Table:
-    """Without those kept from the input. In an older run, one may be text named `nearest`."""
-    own = {(each.name, each.type) for each in ASSIGNMENTS}
-    return articles.select([each.name for each in articles.schema if (each.name, each.type) in own])
+    """Without those kept from the input."""
+    return articles.select([name for name in articles.column_names if name in ASSIGNMENTS.names])
 
 
 def _shown_columns(articles: pa.Table, query: Query) -> list[str]:
     placement = ["cluster", "nearest"] if query.cluster is None else ["score"]
-    shown = ["id", *placement, "date", "title", "url"]
+    shown = ["id", *placement, "date", "time", "title", "url"]
     return [name for name in shown if name in articles.column_names]
 
 

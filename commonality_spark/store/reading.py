@@ -14,8 +14,9 @@ from commonality_spark.engine.files import Files, files_at, join
 from commonality_spark.errors import InputError
 from commonality_spark.store.layout import MANIFEST, REPORT, run_numbers, run_uri
 from commonality_spark.store.manifest import damaged, read_manifest
+from commonality_spark.store.schemas import ASSIGNMENTS
 
-_ADDED_LATER = {"nearest": pa.int64()}
+_ADDED_LATER = ("nearest", "time")  # to the assignments
 _BATCH_ROWS = 16_384
 
 
@@ -46,7 +47,7 @@ class Run:
         """A Parquet file, or those of a folder, one at a time."""
         for path in self._parquet_paths(name):
             with self._opened(path) as file:
-                table = _completed(file.read(columns), columns)
+                table = self._completed(name, file.read(columns), columns)
             yield table
 
     def table(self, name: str, columns: Sequence[str] | None = None) -> pa.Table:
@@ -57,9 +58,9 @@ class Run:
         for path in self._parquet_paths(name):
             with self._opened(path) as file:
                 if not file.metadata.num_rows:
-                    yield _completed(file.read(columns), columns)
+                    yield self._completed(name, file.read(columns), columns)
                 for batch in file.iter_batches(_BATCH_ROWS, columns=columns, use_threads=False):
-                    yield _completed(pa.Table.from_batches([batch]), columns)
+                    yield self._completed(name, pa.Table.from_batches([batch]), columns)
 
     def rows(self, name: str, columns: Sequence[str] | None, where: Where) -> pa.Table:
         """Of a row group with no chosen row, only the columns of `where` are read."""
@@ -72,7 +73,7 @@ class Run:
                         parts.append(file.read_row_group(group, columns).filter(chosen))
                 if not parts:  # an empty result still has its columns
                     parts.append(file.read_row_groups([], columns))
-        return _completed(pa.concat_tables(parts), columns)
+        return self._completed(name, pa.concat_tables(parts), columns)
 
     @contextmanager
     def _opened(self, path: str) -> Iterator[pq.ParquetFile]:
@@ -82,6 +83,13 @@ class Run:
                 yield pq.ParquetFile(source, page_checksum_verification=True)
         except (pa.ArrowException, OSError, UnicodeError) as error:
             raise damaged(self.uri, f"{path} cannot be read") from error
+
+    def _completed(self, name: str, table: pa.Table, columns: Sequence[str] | None) -> pa.Table:
+        if name.startswith("assignments") and self.manifest["kind"] != "rules":
+            for added in _ADDED_LATER:
+                if not columns or added in columns:
+                    table = _with_column(table, ASSIGNMENTS.field(added))
+        return table.select(columns) if columns else table
 
     def _parquet_paths(self, name: str) -> list[str]:
         self._require(name)
@@ -98,12 +106,12 @@ class Run:
             )
 
 
-def _completed(table: pa.Table, columns: Sequence[str] | None) -> pa.Table:
-    """A column that was added to the format after the file was written is null."""
-    for name in columns or ():
-        if name in _ADDED_LATER and name not in table.column_names:
-            table = table.append_column(name, pa.nulls(len(table), _ADDED_LATER[name]))
-    return table.select(columns) if columns else table
+def _with_column(table: pa.Table, added: pa.Field) -> pa.Table:
+    """Null, if the file is older. Text of that name was kept from the input, and gets a prefix."""
+    if added in table.schema:
+        return table
+    names = [f"input_{added.name}" if n.lower() == added.name else n for n in table.column_names]
+    return table.rename_columns(names).append_column(added, pa.nulls(len(table), added.type))
 
 
 def open_run(uri: str | os.PathLike[str], files: Files | None = None) -> Run:

@@ -2,6 +2,8 @@
 
 import pyarrow as pa
 
+TIME = pa.timestamp("us", "UTC")
+
 # Then `label` after `train` or `assign` with labels, and any kept columns.
 ASSIGNMENTS = pa.schema(
     [
@@ -16,6 +18,7 @@ ASSIGNMENTS = pa.schema(
         ("source", pa.string()),
         ("story", pa.int64()),
         ("nearest", pa.int64()),
+        ("time", TIME),
     ]
 )
 

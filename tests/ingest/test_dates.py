@@ -129,3 +129,25 @@ def test_the_fingerprint_follows_only_what_is_read(write, tmp_path):
     assert fingerprint() == first
     write("date=2024-01-10/a.jsonl", [{"text": "edited"}])
     assert fingerprint() != first
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        *("2024-03-01", "2024-03-01+09:00", "20240301", "2024/03/02", "March 2nd, 2024", 45352),
+        *("1 March 2024", "2024年3月2日", "Sat, 02 Mar 2024", date(2024, 3, 1)),
+    ],
+)
+def test_a_day_alone_has_no_time(value):
+    seconds, timed = dates.moment_of(value, "auto")
+    assert seconds and not timed
+
+
+@pytest.mark.parametrize("hour", [0, 1, 12])
+@pytest.mark.parametrize("day", [1, 2])
+def test_a_time_of_day_counts_even_at_midnight(day, hour):
+    moment = datetime(2024, 3, day, hour, tzinfo=UTC)
+    seconds = int(moment.timestamp())
+    spellings = [moment, seconds, moment.isoformat(), format_datetime(moment)]
+    spellings += map(moment.strftime, ["%Y%m%d%H%M", "%Y-%m-%d %H:%M", "%B %d, %Y %I %p"])
+    assert {dates.moment_of(value, "auto") for value in spellings} == {(seconds, True)}

@@ -162,6 +162,7 @@ def test_typed_columns(inline_engine, rows_of):
     assert {name: value for name, value in row.items() if value} == {
         **{"id": str(10**30 + 1), "text": "é", "date": date(2024, 1, 1)},
         **{"source": "Wire", "label": "3", "tags": '["a","b"]'},
+        "utc_seconds": datetime(2024, 1, 1, 23, tzinfo=UTC).timestamp(),
     }
 
 

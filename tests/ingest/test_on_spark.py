@@ -112,6 +112,16 @@ def test_a_hadoop_scheme_reads_and_writes_like_the_disk(
 
 
 @pytest.mark.slow
+def test_times_written_through_hadoop_are_those_of_the_disk(engine, spark, mounted, tmp_path):
+    times = [datetime(2024, 1, 1, 23, 5, tzinfo=UTC), datetime(1851, 9, 18, 6, tzinfo=UTC), None]
+    table = pa.table({"time": pa.array(times, pa.timestamp("us", "UTC"))})
+    before = spark.sql("set").collect()
+    write_tables(engine.distribute([table]), join(mounted, "out"), table.schema)
+    assert pq.read_table(tmp_path / "out").equals(table)
+    assert spark.sql("set").collect() == before
+
+
+@pytest.mark.slow
 def test_local_and_hadoop_inputs_together(engine, mounted, read, write, articles):
     write("remote/a.jsonl", articles(6)[:3])
     result = read(write("b.jsonl", articles(6)[3:]), join(mounted, "rem*/*.jsonl"), engine=engine)
