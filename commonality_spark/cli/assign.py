@@ -4,11 +4,11 @@ import argparse
 from typing import Any
 
 from commonality_spark.cli import options
-from commonality_spark.text.display import counted
+from commonality_spark.text.display import counted, plain
 
 
 def add_parser(subparsers: Any) -> None:
-    text = "place new articles in a run's events and stories, or find that they are new"
+    text = "place new articles in a run's events and stories, and group those that are new"
     parser = subparsers.add_parser("assign", help=text, description=text.capitalize() + ".")
     parser.add_argument("source", metavar="RUN", help="a run folder, or a store")
     options.add_output(parser, metavar="DIR")
@@ -44,5 +44,17 @@ def run(args: argparse.Namespace) -> dict[str, Any]:
         f"{counted(counts['clusters'], 'saved cluster')}{others}."
     )
     summary.print_stories(manifest)
+    _print_new_groups(manifest)
     summary.print_closing(args, args.out)
     return summary.summary_of(manifest, args.out)
+
+
+def _print_new_groups(manifest: dict[str, Any]) -> None:
+    counts = manifest["counts"]
+    if counts["new_groups"]:
+        print(
+            f"Of the new articles, {counts['in_new_group']:,} form "
+            f"{counted(counts['new_groups'], 'provisional group')}:"
+        )
+    for row in manifest["largest_new_groups"]:
+        print(plain(f"  {row['new_group']:>7}  {row['name']} ({counted(row['size'], 'article')})"))

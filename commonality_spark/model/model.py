@@ -4,6 +4,7 @@ import logging
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -40,6 +41,8 @@ class Assignment:
     label: str | None  # from `train`
     story: int | None = None  # an article with no cluster may have one
     story_name: str | None = None
+    new_group: str | None = None  # such as "new-1", which holds only within one call
+    new_group_name: str | None = None
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -128,18 +131,21 @@ class Model:
         return None if self.clusters.label is None else self.clusters.label.to_pylist()
 
     def assign(
-        self, texts: Iterable[Text], settings: InputSettings | None = None
+        self, texts: Iterable[Text], settings: InputSettings | None = None, *, group: bool = False
     ) -> list[Assignment]:
         """Place each text: a string, or a mapping with `text` and maybe `title` and `date`.
 
-        `settings` say how to read the mappings, where the defaults will not do.
+        `settings` say how to read the mappings, where the defaults will not do. With `group`, the
+        new texts are also grouped with each other, so an answer then depends on the other texts.
         """
         self.warn_of_new_versions()
-        placements = map(self.place, article_batches(texts, settings))
-        return [each for placement in placements for each in self._assignments(placement)]
+        batches = article_batches(texts, settings)
+        if group:
+            return self._assigned_and_grouped(batches)
+        return [each for batch in batches for each in self._assignments(self.place(batch)[0])]
 
-    def place(self, articles: pa.Table) -> Placement:
-        """Of a table as the reader gives it. The groups are rows of `clusters` and `stories`.
+    def place(self, articles: pa.Table) -> tuple[Placement, np.ndarray]:
+        """And which are the run's own. The groups are rows of `clusters` and `stories`.
 
         An article is placed by the part of its day, and an undated one by the part it fits best.
         """
@@ -162,7 +168,8 @@ class Model:
         in_story = np.where(every.story == NO_CLUSTER, 0, 1 + every.story_score)
         in_cluster = np.where(every.cluster == NO_CLUSTER, 0, 1 + every.score)
         order = np.lexsort((-every.score, -in_story, -in_cluster, ~known, rows))
-        return every.take(order[np.unique(rows[order], return_index=True)[1]])
+        best = order[np.unique(rows[order], return_index=True)[1]]
+        return every.take(best), known[best]
 
     def warn_of_new_versions(self) -> None:
         """Another stemmer or sentence splitter may find other terms than the run did."""
@@ -177,6 +184,27 @@ class Model:
 
     def _encoded_size(self, number: int) -> int:
         return sum(map(len, self.part_files[number].values()))
+
+    def _assigned_and_grouped(self, batches: Iterable[pa.Table]) -> list[Assignment]:
+        from commonality_spark.model.new_groups import group_here, unplaced  # slow to import
+
+        answers: list[Assignment] = []
+        places: dict[str, int] = {}
+        left = []
+        for articles in batches:
+            placement, known = self.place(articles)
+            # Texts may share an id, so each is known by its place, after the id that orders them.
+            ids = [f"{id}\0{at}" for at, id in enumerate(articles["id"].to_pylist(), len(answers))]
+            places |= dict(zip(ids, count(len(answers))))
+            left.append(unplaced(articles.set_column(0, "id", pa.array(ids)), placement, known))
+            answers += self._assignments(placement)
+        if answers:
+            groups = group_here(pa.concat_tables(left), self.newest_part)
+            names = {row["new_group"]: row["name"] for row in groups.table.to_pylist()}
+            for id, group in zip(*groups.members.to_pydict().values(), strict=True):
+                at = places[id]
+                answers[at] = replace(answers[at], new_group=group, new_group_name=names[group])
+        return answers
 
     def _renumbered(self, placement: Placement, part: Part) -> Placement:
         """A cluster's story is the one it has now, whatever it was when the part was made."""

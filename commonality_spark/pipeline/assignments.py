@@ -18,7 +18,7 @@ from commonality_spark.pipeline.results import Described
 from commonality_spark.store.schemas import ASSIGNMENTS, MEMBERSHIPS
 
 _INPUT = "input_"
-_RESULTS = ("cluster", "score", "reason", "duplicate_of", "story", "nearest", "time")
+_RESULTS = ("cluster", "score", "reason", "duplicate_of", "story", "nearest", "time", "new_group")
 
 
 @dataclass(frozen=True)

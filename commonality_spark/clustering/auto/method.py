@@ -5,7 +5,7 @@ import numpy as np
 from commonality_spark.clustering.auto.fitted import shipped_scores
 from commonality_spark.clustering.auto.hierarchy import Hierarchy, build_hierarchy
 from commonality_spark.clustering.auto.membership import clustering_of, grown
-from commonality_spark.clustering.auto.originals import Originals, prepare_originals
+from commonality_spark.clustering.auto.originals import Background, Originals, prepare_originals
 from commonality_spark.clustering.auto.scoring import score_seeds
 from commonality_spark.clustering.auto.seeds import Seeds
 from commonality_spark.clustering.result import Clustering
@@ -18,8 +18,10 @@ from commonality_spark.settings.auto import AutoSettings
 EVENT_MARGIN_DAYS, STORY_MARGIN_DAYS = 3, 60
 
 
-def cluster_auto(engine: Engine, index: Index, settings: AutoSettings) -> Clustering:
-    originals = prepare_originals(engine, index)
+def cluster_auto(
+    engine: Engine, index: Index, settings: AutoSettings, background: Background | None = None
+) -> Clustering:
+    originals = prepare_originals(engine, index, background)
     hierarchy = build_hierarchy(engine, originals.items, shipped_scores())
     clustering = grow(engine, index, originals, hierarchy)
     if settings.granularity == 0:

@@ -36,9 +36,22 @@ class Originals:
     fingerprints: np.ndarray
 
 
-def prepare_originals(engine: Engine, index: Index) -> Originals:
+@dataclass(frozen=True)
+class Background:
+    """What a larger archive knows of words and footers, where the index has too few articles."""
+
+    articles: int
+    holders: np.ndarray  # by the index's term numbers
+    boilerplate: np.ndarray
+
+
+def prepare_originals(
+    engine: Engine, index: Index, background: Background | None = None
+) -> Originals:
     with engine.stage("boilerplate"):
         boilerplate = find_boilerplate(engine, index)
+        if background:
+            boilerplate = np.union1d(boilerplate, background.boilerplate)
         preparation = Preparation(longest_sentence=LONGEST_SENTENCE, boilerplate=boilerplate)
     with engine.stage("copies"):
         weights = inverse_frequencies(index.vocabulary.articles, len(index))
@@ -46,9 +59,8 @@ def prepare_originals(engine: Engine, index: Index) -> Originals:
             sketches, parts = zip(*index.blocks.map(_surveyed, shared).collect(), strict=True)
         duplicate_of, facts = find_copies(index, sketches), np.concatenate(parts)
     with engine.stage("vectors"):
-        return _originals(
-            engine, index, preparation, duplicate_of, facts[np.argsort(facts["number"])]
-        )
+        facts = facts[np.argsort(facts["number"])]
+        return _originals(engine, index, preparation, duplicate_of, facts, background)
 
 
 def _originals(
@@ -57,6 +69,7 @@ def _originals(
     preparation: Preparation,
     duplicate_of: np.ndarray,
     facts: np.ndarray,
+    background: Background | None,
 ) -> Originals:
     is_original = duplicate_of == NO_ARTICLE
     by_day = np.flatnonzero(is_original)[np.argsort(index.days[is_original], kind="stable")]
@@ -69,10 +82,14 @@ def _originals(
         holders, peer_sums = texts.map(_frequencies, peers, len(index.vocabulary)).reduce(np.add)
     # A word is rare or common within its language, or a small language would be one story.
     population = np.maximum(peer_sums / np.maximum(holders, 1), 1)
+    language_share = population / max(len(by_day), 1)
+    if background:
+        holders = holders + background.holders
+        population = population + background.articles * language_share
     terms = TermFacts(
         rarity=np.log((PADDING + population) / (1 + np.minimum(holders, population)), dtype="f4"),
         name_share=index.vocabulary.name_share.copy(),
-        language_share=(population / max(len(by_day), 1)).astype(np.float32),
+        language_share=language_share.astype(np.float32),
     )
     shared_terms, day = engine.share(terms), index.days[by_day]
     items = Items(
