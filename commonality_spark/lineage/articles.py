@@ -55,6 +55,8 @@ def has_body(articles: pa.Table) -> np.ndarray:
 
 def value_hashes(values: pa.ChunkedArray) -> np.ndarray:
     """Of each string, number or list; 0 for a null or an empty one."""
+    if values.null_count == len(values):
+        return np.zeros(len(values), np.uint64)
     if pa.types.is_list(values.type):
         encoded = [str(value).encode() if value else None for value in values.to_pylist()]
     else:

@@ -81,6 +81,8 @@ def _ids(prior: Prior, was_in: np.ndarray, fresh: Fresh, movable: np.ndarray) ->
     overlaps = Overlaps.between(was_in, fresh.group, ~prior.arrived)
     firm = np.maximum(overlaps.of_previous, overlaps.of_group) >= 0.5
     firm &= overlaps.of_previous >= fresh.least_kept
+    # One stray article does not carry an id into a group of others.
+    firm &= (overlaps.shared > 1) | (np.bincount(fresh.group + 1)[overlaps.group + 1] <= 2)
     ids = np.full(fresh.count, NO_GROUP, np.int64)
     match_in_order(ids, overlaps.previous[firm], overlaps.group[firm])
 
@@ -91,7 +93,8 @@ def _ids(prior: Prior, was_in: np.ndarray, fresh: Fresh, movable: np.ndarray) ->
     joins = np.flatnonzero((staying.of_group >= 0.5) & (ids[staying.group] == NO_GROUP))[::-1]
     ids[staying.group[joins]] = staying.previous[joins]
     if fresh.lapsed:
-        taken = np.append(was_in[~movable], overlaps.previous[overlaps.of_previous > 0.5])
+        merged = (overlaps.of_previous > 0.5) & (ids[overlaps.group] != NO_GROUP)
+        taken = np.append(was_in[~movable], overlaps.previous[merged])
         match_by_traits(ids, fresh.group, prior.days, fresh.lapsed, taken)
     return ids
 

@@ -16,7 +16,7 @@ def events_after(articles, **options):
     )
     levels = Fresh(group, group.max() + 1, brief=True), Fresh(0 * group, 1)
     keys, stories = reconcile(prior, *levels, np.arange(len(event)), event >= 0)
-    assert set(stories) == {9}
+    assert len(set(stories)) == 1
     return "".join("N" if key < 0 else str(key) for key in keys)
 
 
@@ -29,6 +29,7 @@ def events_after(articles, **options):
         ("1/1/0 1/1/0 0/1/0 */1/0", "1111"),  # and may bring a lone one in
         ("1/8/0 1/8/0" + " */9/0" * 4, "111111"),  # the morning after
         ("1/7/0 1/7/0" + " */9/0" * 4, "11NNNN"),  # a development
+        ("1/1/0" + " */9/0" * 3, "NNNN"),  # the last article of an event gives no id
         ("1/7/0 1/7/0 */9/0", "111"),  # a follow-up
         ("1/7/0 " * 4 + "2/8/0 " * 4 + "*/9/0", "111122222"),  # a development stays apart
     ],
