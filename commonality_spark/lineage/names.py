@@ -13,6 +13,8 @@ from commonality_spark.text.analyser import Analyser
 
 # A name is wrong once it fits the group's traits less than this share as well as a fresh one.
 LEAST_FIT = 0.5
+# One happening's headline is also wrong for a story of many, whose name's every word should fit.
+MANY_EVENTS, LEAST_MEAN_FIT = 4, 0.7
 _NO_WORD = re.compile(r"\W+")
 
 
@@ -35,6 +37,7 @@ def steady_names(
     fresh: list[str],
     earlier: list[str | None],
     judged: np.ndarray,
+    events: np.ndarray,
     traits: Traits,
     analyser: Analyser,
     vocabulary: Vocabulary,
@@ -48,15 +51,16 @@ def steady_names(
     for row, old, new in zip(rows, aligned[::2], aligned[1::2], strict=True):
         entries = slice(weights.indptr[row], weights.indptr[row + 1])
         weight = dict(zip(weights.indices[entries].tolist(), weights.data[entries], strict=True))
-        if _fit(old.terms, weight) < LEAST_FIT * _fit(new.terms, weight):
+        least, power = (LEAST_MEAN_FIT, 1.0) if events[row] >= MANY_EVENTS else (LEAST_FIT, 0.5)
+        if _fit(old.terms, weight, power) < least * _fit(new.terms, weight, power):
             names[row] = fresh[row]
     return names
 
 
-def _fit(terms: list[int], weight: dict[int, float]) -> float:
-    """The cosine of a name's terms and the traits."""
+def _fit(terms: list[int], weight: dict[int, float], power: float) -> float:
+    """The cosine of a name's terms and the traits; with a `power` of 1, their mean weight."""
     distinct = set(terms)
-    return sum(weight.get(term, 0.0) for term in distinct) / max(len(distinct), 1) ** 0.5
+    return sum(weight.get(term, 0.0) for term in distinct) / max(len(distinct), 1) ** power
 
 
 def _letters(text: str) -> str:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from commonality_spark.core.spans import ALL_DAYS, Span, days_of
 from commonality_spark.lineage.names import steady_names, withdrawn_names
@@ -54,8 +55,17 @@ def stored_revision(
     ]
     traits = traits_of(found, level)
     judged = seen_well & np.isin(ids, member[member != stored.was_in(level)])
+    events = (
+        np.ones(len(ids)) if level == EVENTS else pc.list_value_length(rows["events"]).to_numpy()
+    )
     names = steady_names(
-        rows["name"].to_pylist(), earlier, judged, traits, found.analyser, found.index.vocabulary
+        rows["name"].to_pylist(),
+        earlier,
+        judged,
+        events,
+        traits,
+        found.analyser,
+        found.index.vocabulary,
     )
     rows = rows.set_column(rows.column_names.index("name"), "name", pa.array(names, pa.string()))
 

@@ -15,19 +15,27 @@ WEIGHTS = sparse.csr_array(np.array([[3, 3, 2, 1, 0]], np.float32))
 
 
 @pytest.mark.parametrize(
-    ("earlier", "judged", "expected"),
+    ("earlier", "judged", "events", "expected"),
     [
-        ("Rain and flood", True, "Rain and flood"),
-        ("Rain before the vote", True, "Dam burst"),
-        ("Rain before the vote", False, "Rain before the vote"),
-        (None, False, "Dam burst"),
+        ("Rain and flood", True, 1, "Rain and flood"),
+        ("Rain before the vote", True, 1, "Dam burst"),
+        ("Rain before the vote", False, 1, "Rain before the vote"),
+        ("Rain and flood after vote", True, 1, "Rain and flood after vote"),
+        ("Rain and flood after vote", True, 4, "Dam burst"),
+        (None, False, 1, "Dam burst"),
     ],
 )
-def test_a_name_stays_while_it_fits(earlier, judged, expected):
+def test_a_name_stays_while_it_fits(earlier, judged, events, expected):
     vocabulary = Vocabulary(TERMS, TERMS, np.ones(5), np.zeros(5))
     traits = Traits.heaviest(TERMS, WEIGHTS)
     names = steady_names(
-        ["Dam burst"], [earlier], np.array([judged]), traits, Analyser(), vocabulary
+        ["Dam burst"],
+        [earlier],
+        np.array([judged]),
+        np.array([events]),
+        traits,
+        Analyser(),
+        vocabulary,
     )
     assert names == [expected]
 
