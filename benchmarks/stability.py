@@ -1,14 +1,12 @@
 """How well `recluster` keeps ids: the real pipeline and store, on the inline engine.
 
-python -m benchmarks.stability [growth] [replay] [pauses]
+python -m benchmarks.stability [growth] [pauses]
 """
 
 import argparse
 import random
 import tempfile
 from collections import Counter, defaultdict
-from datetime import date, timedelta
-from itertools import pairwise
 
 import pyarrow as pa
 
@@ -23,8 +21,6 @@ from commonality_spark.settings.load import Settings
 from commonality_spark.store.reading import open_run
 from commonality_spark.store.runs import Store
 
-WINDOW_DAYS = 30
-SEEDS = 3
 YEAR, COLUMNS = "2011", ("id", "title", "text", "date")
 LEVELS = ("cluster", "story")
 
@@ -74,52 +70,11 @@ def growth():
     print_head(
         "A random 10% more articles arrive", "Keep their event's id", "Keep their story's id"
     )
-    year = [{key: row[key] for key in COLUMNS} for row in real_archive() if row["date"][:4] == YEAR]
-    corpora = {name: read_rows(name) for name in ("ecbplus", "fnc1_stories", "tdt2_bow")}
-    for name, rows in (corpora | {f"The real archive's {YEAR}": year}).items():
-        shares = defaultdict(list)
-        for seed in range(SEEDS):
-            random.Random(seed).shuffle(rows)
-            before, after = recluster_each([rows[: round(len(rows) / 1.1)], rows])
-            for key in LEVELS:
-                shares[key].append(len(before[key].items() & after[key].items()) / len(before[key]))
-        print_row(name, *(f"{sum(shares[key]) / SEEDS:.1%}" for key in LEVELS))
-
-
-def weekly_windows(rows):
-    days = sorted(row["date"] for row in rows)
-    last = date.fromisoformat(days[0]) + timedelta(WINDOW_DAYS - 1)
-    while str(last - timedelta(6)) <= days[-1]:
-        first = last - timedelta(WINDOW_DAYS - 1)
-        yield [row for row in rows if str(first) <= row["date"] <= str(last)]
-        last += timedelta(7)
-
-
-def replay():
-    windows = list(weekly_windows(read_rows("tdt2_bow")))
-    weeks = []
-    for rows, clusters in zip(windows, at_level("story", windows), strict=True):
-        weeks.append((Counter(row["label"] for row in rows), *main_clusters(rows, clusters)))
-    print_head(
-        f"tdt2_bow week by week, {WINDOW_DAYS}-day window",
-        "Topic-weeks in which the main story changes id",
-        "Of them, into or out of another topic's story",
-    )
-    for least in (1, 5, 10, 20):
-        changes = []
-        for (sizes, main, owner), (sizes_now, main_now, owner_now) in pairwise(weeks):
-            changes += [
-                (main[event] != main_now[event], owner[main[event]] == owner_now[now] == event)
-                for event, now in main_now.items()
-                if event in main and min(sizes[event], sizes_now[event]) >= least
-            ]
-        changed = sum(change for change, _ in changes)
-        absorbed = sum(change and not own for change, own in changes)
-        print_row(
-            f"Topics of {least} or more articles in both windows",
-            f"{changed} of {len(changes)} ({changed / len(changes):.1%})",
-            str(absorbed),
-        )
+    rows = [{key: row[key] for key in COLUMNS} for row in real_archive() if row["date"][:4] == YEAR]
+    random.Random(0).shuffle(rows)
+    before, after = recluster_each([rows[: round(len(rows) / 1.1)], rows])
+    kept = (len(before[key].items() & after[key].items()) / len(before[key]) for key in LEVELS)
+    print_row(f"The real archive's {YEAR}", *(f"{share:.1%}" for share in kept))
 
 
 def pauses():
@@ -143,7 +98,7 @@ def pauses():
 
 
 def main():
-    parts = {part.__name__: part for part in (growth, replay, pauses)}
+    parts = {part.__name__: part for part in (growth, pauses)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"of {', '.join(parts)}")
     for name in parser.parse_args().parts or parts:
