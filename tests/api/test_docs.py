@@ -6,8 +6,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[2]
-# A block that needs another system, such as a scheduler, follows a line `<!-- untested -->`.
-BLOCK = re.compile(r"^(?<!<!-- untested -->\n)```python\n(.*?)^```", re.MULTILINE | re.DOTALL)
+BLOCK = re.compile(r"^```python\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 
 def examples_in(page):
