@@ -64,7 +64,7 @@ def _columns(table: pa.Table) -> tuple[dict[str, list[Any]], str, list[Item]]:
     (free,) = (name for name in _FREE_TEXT if name in table.column_names)
     urls = table["url"].to_pylist() if "url" in table.column_names else [None] * len(table)
     short = {
-        name.removesuffix("_date"): table[name].to_pylist()
+        name.removesuffix("_date"): _without_zone(table[name]).to_pylist()
         for name in table.column_names
         if name not in (free, "url") and table[name].null_count < len(table)
     }
@@ -73,6 +73,11 @@ def _columns(table: pa.Table) -> tuple[dict[str, list[Any]], str, list[Item]]:
     if "time" in short:
         short["time"] = [time and f"{time:%H:%M}" for time in short["time"]]
     return short, free, list(map(Item, table[free].to_pylist(), urls))
+
+
+def _without_zone(column: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
+    """Times stay in UTC. A spreadsheet reads no zone, and Arrow imports pandas to convert one."""
+    return column.cast(pa.timestamp("us")) if pa.types.is_timestamp(column.type) else column
 
 
 def _with_address(item: Item) -> str:
@@ -132,7 +137,7 @@ def as_csv(table: pa.Table) -> bytes:
     header = [_cells(string(name)).as_py() for name in table.column_names]
     parts = [codecs.BOM_UTF8, _csv_lines([header])]
     for batch in table.to_batches(_CSV_BATCH):
-        columns = (_cells(column).to_pylist() for column in batch.columns)
+        columns = (_cells(_without_zone(column)).to_pylist() for column in batch.columns)
         parts.append(_csv_lines(zip(*columns, strict=True)))
     return b"".join(parts)
 

@@ -1,7 +1,10 @@
 """The time of day, from the input to the results."""
 
+import csv
 import json
 import random
+import subprocess
+import sys
 from datetime import UTC, datetime, timedelta, timezone
 
 import pyarrow as pa
@@ -60,6 +63,22 @@ def test_show_and_the_report_order_a_days_articles_by_it(commonality, timed, tmp
     listed = (run.table(name, [key, "size"]) for name, key in LEVELS.items())
     held = read_articles(run, *(table.rename_columns(["id", "size"]) for table in listed)).held
     assert held["title"].to_pylist() == [row["title"] for row in rows]
+
+
+def test_the_export_has_it_in_utc_without_loading_pandas(commonality, timed, tmp_path):
+    source, times = timed
+    commonality("cluster", source, "--out", tmp_path / "run")
+    script = """
+import sys
+from commonality_spark.cli import main
+assert main(sys.argv[1:-2]) == main(sys.argv[1:]) == 0
+assert "pandas" not in sys.modules
+"""
+    arguments = ["show", tmp_path / "run", *EVERY_ARTICLE, "--csv", tmp_path / "all.csv"]
+    subprocess.run([sys.executable, "-c", script, *arguments], check=True)
+    with (tmp_path / "all.csv").open(encoding="utf-8-sig") as export:
+        found = {row["id"]: row["time"] for row in csv.DictReader(export)}
+    assert found == {id: f"{time:%Y-%m-%d %H:%M:%S}" if time else "" for id, time in times.items()}
 
 
 def test_a_store_takes_up_a_corrected_time(commonality, tmp_path):
