@@ -1,6 +1,5 @@
 """Fixtures that all tests share."""
 
-from contextlib import nullcontext
 from dataclasses import dataclass
 
 import pytest
@@ -9,6 +8,15 @@ from benchmarks.corpora import corpus_path
 from benchmarks.inline import InlineEngine
 from commonality_spark.cli import main
 from commonality_spark.engine import session
+from commonality_spark.engine.engine import Engine
+
+# A run on Spark takes seconds, so the files that make many runs stay inline.
+COMMANDS_ON_SPARK = (
+    "tests/cli/test_cluster.py",
+    "tests/evaluation/test_command.py",
+    "tests/model/test_assign.py",
+    "tests/model/test_train.py",
+)
 
 
 @dataclass(frozen=True)
@@ -63,12 +71,20 @@ def corpus():
 
 
 @pytest.fixture
-def commonality(capsys, monkeypatch):
-    """The command, run in this process on the inline engine."""
+def commonality(request, capsys, monkeypatch):
+    """The command, run in this process: inline, or in the full suite on the shared Spark."""
+    is_quick = "not slow" in request.config.option.markexpr
+    compares = "spark_context" in request.fixturenames  # such a test makes its own run on Spark
+    is_inline = is_quick or compares or not request.node.nodeid.startswith(COMMANDS_ON_SPARK)
+
+    def open_engine(*_, **__):
+        return InlineEngine(2) if is_inline else Engine(context)
+
+    context = None if is_inline else request.getfixturevalue("spark_context")
 
     def run(*arguments):
         with monkeypatch.context() as patch:
-            patch.setattr(session, "open_engine", lambda *_, **__: nullcontext(InlineEngine(2)))
+            patch.setattr(session, "open_engine", open_engine)
             capsys.readouterr()
             code = main([str(argument) for argument in arguments])
         return Result(code, *capsys.readouterr())
