@@ -67,12 +67,14 @@ def read_failures_explained() -> Iterator[None]:
     except InputError:
         raise
     except Exception as error:
-        if not (found := re.search(r"while reading file (\S+)\.\s", str(error))):
+        text = str(error)
+        named = re.search(r"while reading file (\S+)\.\s", text)  # Spark 3.5 may not say which
+        if not named and "org.apache.hadoop.io.compress." not in text:
             raise
-        cause = re.findall(r"Caused by: (.*)", str(error))[-1:]
+        file = unquote(named[1]) if named else "a large .gz or .bz2 file of the input"
+        cause = "".join(re.findall(r"Caused by: (.*)", text)[-1:])
         raise InputError(
-            f"Spark cannot read {unquote(found[1])}: {''.join(cause)}. Replace it, rename it or"
-            " leave it out."
+            f"Spark cannot read {file}: {cause}. Replace it, rename it or leave it out."
         ) from None
 
 

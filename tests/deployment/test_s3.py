@@ -114,8 +114,8 @@ def test_executors_read_and_write_s3_and_the_result_opens(
     assert_as_in_local_mode(copy)
     assert not (copy / ".staging").exists()
 
-    shown = s3.python("-m", "commonality_spark", "show", copy, "--json")
-    assert s3.submit("show", "s3a://news/run", "--json") == shown != ""
+    shown = s3.python("-m", "commonality_spark", "show", copy).replace(str(copy), "s3a://news/run")
+    assert s3.submit("show", "s3a://news/run") == shown != ""
     count = (
         "import sys, commonality_spark as cs; print(len(cs.Model.load(sys.argv[1]).clusters.id))"
     )

@@ -200,7 +200,8 @@ def test_streamed_files_keep_their_bytes_and_damage_is_named(
     assert read(join(mounted, "in"), engine=engine).rows == read(folder).rows
     assert read(folder)["id"] == ["1", "2", "3"]
     write("cut.csv.gz", packed[:-20])
-    with pytest.raises(InputError, match=r"Spark cannot read viewfs.*cut\.csv\.gz: .*EOF"):
+    file = "a large .gz.*" if engine.context.version < "4" else r"viewfs.*cut\.csv\.gz"
+    with pytest.raises(InputError, match=f"Spark cannot read {file}: .*EOF"):
         read(join(mounted, "cut.csv.gz"), engine=engine)
 
 
