@@ -27,7 +27,7 @@ _ROWS_A_PARTITION = 1 << 33  # the step of monotonically_increasing_id
 class FileLines:
     uri: str
     partition: int  # orders the parts of one file
-    lines: Iterator[bytes]  # without their line feeds
+    lines: Iterator[bytes]  # without their endings
 
 
 def whole_files(
@@ -40,10 +40,10 @@ def whole_files(
 
 
 def file_lines(
-    engine: Engine, uris: Sequence[str], partition_bytes: int = _NO_LIMIT
+    engine: Engine, uris: Sequence[str], partition_bytes: int = _NO_LIMIT, ending: str = "\n"
 ) -> Blocks[list[FileLines]]:
     """A file, or a part of one, in each partition. Spark unpacks .gz and .bz2."""
-    frame = _reader(engine, partition_bytes, partition_bytes).text(_literal(uris), lineSep="\n")
+    frame = _reader(engine, partition_bytes, partition_bytes).text(_literal(uris), lineSep=ending)
     is_first = f"monotonically_increasing_id() % {_ROWS_A_PARTITION} = 0"
     rows = frame.selectExpr("cast(value as binary)", f"if({is_first}, input_file_name(), null)").rdd
     return Blocks(engine, rows.mapPartitionsWithIndex(_lines))

@@ -42,8 +42,9 @@ def hadoop_pieces(
     if split:
         lines = file_lines(engine, list(split), _partition_bytes(split, engine.cores))
         sources.append(lines.map(_split, engine.share(split)))
-    if streamed:
-        sources.append(file_lines(engine, list(streamed)).map(_copied, engine.share(streamed)))
+    for ending in sorted(set(map(_ending, streamed.values()))):
+        uris = [uri for uri, file in streamed.items() if _ending(file) == ending]
+        sources.append(file_lines(engine, uris, ending=ending).map(_copied, engine.share(streamed)))
     return sources
 
 
@@ -52,6 +53,11 @@ def _can_stream(file: InputFile, settings: InputSettings) -> bool:
     if file.uri.endswith(_UNPACKED):
         return file.format in _TEXT and "a\n".encode(settings.encoding).endswith(b"a\n")
     return not file.uri.endswith(_MISREAD)
+
+
+def _ending(file: InputFile) -> str:
+    """Each line costs a Spark row, so a crawl goes by its records."""
+    return "\r\n\r\n" if file.format == "warc" else "\n"
 
 
 def _unpacked(file: InputFile) -> InputFile:
@@ -85,8 +91,9 @@ def _copied(parts: list[FileLines], files: dict[str, InputFile]) -> Iterator[Pie
     folder = os.environ.get("SPARK_LOCAL_DIRS", "").partition(",")[0] or None
     for part in parts:
         file = files[part.uri]
+        ending = _ending(file).encode()
         with tempfile.NamedTemporaryFile(dir=folder) as copy:
-            copy.writelines(line + b"\n" for line in part.lines)
+            copy.writelines(line + ending for line in part.lines)
             copy.flush()
             if not file.uri.endswith(_UNPACKED):
                 copy.truncate(min(file.size, copy.tell()))

@@ -190,15 +190,16 @@ def test_the_command_runs_from_and_to_a_hadoop_scheme(mounted, commonality, tmp_
 
 @pytest.mark.slow
 def test_streamed_files_keep_their_bytes_and_damage_is_named(
-    engine, mounted, read, write, monkeypatch
+    engine, mounted, read, write, articles, monkeypatch
 ):
     monkeypatch.setattr(hadoop_sources, "STREAM_ABOVE_BYTES", 0)
     table = 'id,text\r\n{},"One\r\ntwo\rthree\n\nfour"'
     packed = gzip.compress(table.format(1).encode()) + gzip.compress(b"\r\n2,Five\r\n")
     write("in/a.csv.gz", packed)
     folder = write("in/b.csv.xz", lzma.compress(table.format(3).encode("utf-8-sig"))).parent
+    WRITERS["warc.gz"](articles(2, words=60), folder / "c.warc.gz")
     assert read(join(mounted, "in"), engine=engine).rows == read(folder).rows
-    assert read(folder)["id"] == ["1", "2", "3"]
+    assert read(folder)["id"][:3] == ["1", "2", "3"] and len(read(folder).rows) == 5
     write("cut.csv.gz", packed[:-20])
     file = "a large .gz.*" if engine.context.version < "4" else r"viewfs.*cut\.csv\.gz"
     with pytest.raises(InputError, match=f"Spark cannot read {file}: .*EOF"):
