@@ -91,7 +91,8 @@ def s3(tmp_path_factory, user_environment):
     ):
         patch.setenv("AWS_EC2_METADATA_DISABLED", "true")
         try:
-            environment = user_environment | no_metadata
+            no_distutils = {"SETUPTOOLS_USE_DISTUTILS": "stdlib"}  # as on a bare Python 3.12
+            environment = user_environment | no_metadata | no_distutils
             yield Server(bucket_at(address), folder / "spark-defaults.conf", environment)
         finally:
             minio.kill()
