@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from commonality_spark.api.measure import commonality
     from commonality_spark.api.result import Result
     from commonality_spark.api.rules import Rules
+    from commonality_spark.api.store import edit, forget, recluster
     from commonality_spark.model.model import Assignment, Model
 
 __all__ = [
@@ -25,7 +26,10 @@ __all__ = [
     "Rules",
     "cluster",
     "commonality",
+    "edit",
     "evaluate",
+    "forget",
+    "recluster",
 ]
 
 _MODULES = {
@@ -35,7 +39,10 @@ _MODULES = {
     "Rules": "api.rules",
     "cluster": "api.clustering",
     "commonality": "api.measure",
+    "edit": "api.store",
     "evaluate": "api.evaluation",
+    "forget": "api.store",
+    "recluster": "api.store",
 }
 
 

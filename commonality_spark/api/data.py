@@ -25,6 +25,7 @@ from commonality_spark.ingest.columns import columns_of
 from commonality_spark.ingest.missing_columns import SAMPLED_ROWS, prose_lengths, text_problem
 from commonality_spark.ingest.nesting import flattened, flattened_names
 from commonality_spark.ingest.reading import read_archive, read_frame, read_table
+from commonality_spark.ingest.window import Window
 from commonality_spark.model.texts import Text, records_of
 from commonality_spark.settings.input import AUTO, InputSettings
 
@@ -77,8 +78,14 @@ class Opened:
 
 
 @contextmanager
-def opened(data: Any, settings: InputSettings, spark: "SparkSession | None") -> Iterator[Opened]:
-    """Spark is the DataFrame's own, else `spark`, else the running one, else started here."""
+def opened(
+    data: Any, settings: InputSettings, spark: "SparkSession | None", window: Window | None = None
+) -> Iterator[Opened]:
+    """Spark is the DataFrame's own, else `spark`, else the running one, else started here.
+
+    A `window` is a store's, in which a row's position means nothing and the guards judge an empty
+    input.
+    """
     table, integer_ids = None, False
     if is_from(data, "pyspark"):
         if not hasattr(data, "sparkSession"):
@@ -88,16 +95,17 @@ def opened(data: Any, settings: InputSettings, spark: "SparkSession | None") -> 
     elif not isinstance(data, os.PathLike):
         table = _table_of(data, settings)  # before Spark starts, so that a mistake shows at once
         integer_ids = _has_integer_ids(table, settings)
-        table = _with_positions(table, settings)
+        if window is None:
+            table = _with_positions(table, settings)
+            settings = replace(settings, keep_columns=(*settings.keep_columns, _POSITION))
     with session.open_engine(spark=spark, progress=False) as engine:
         if table is not None:
-            settings = replace(settings, keep_columns=(*settings.keep_columns, _POSITION))
-            archive = read_table(engine, table, settings)
+            archive = read_table(engine, table, settings, window)
         elif isinstance(data, os.PathLike):
-            archive = read_archive(engine, [os.fspath(data)], settings)
+            archive = read_archive(engine, [os.fspath(data)], settings, window, window is not None)
         else:
-            archive = read_frame(engine, data, settings)
-        id_type = integer_type(archive.articles) if integer_ids else None
+            archive = read_frame(engine, data, settings, window)
+        id_type = integer_type(archive.articles) if integer_ids and window is None else None
         yield Opened(data, engine, archive, settings.keep_columns, id_type)
 
 

@@ -10,13 +10,17 @@ from commonality_spark.settings.load import SETTING_FIELDS, Settings, full_names
 
 Config = str | os.PathLike[str] | None
 _OF_FILES = ("input.input_format", "input.encoding", "input.csv_escape")
-_OF_STORES = {"store": "outside `commonality recluster`; choose the days by filtering the data"}
+_OF_STORES = {"store": "outside `recluster`; choose the days by filtering the data"}
 
 
-def clustering_settings(data: object, config: Config, keywords: Mapping[str, Any]) -> Settings:
+def clustering_settings(
+    data: object, config: Config, keywords: Mapping[str, Any], in_store: bool = False
+) -> Settings:
     settings = load_settings(config, keywords)
     other = "paper" if settings.method == "auto" else "auto"
     idle = {other: f'without method="{other}"', "rules": "outside Rules.learn"}
+    if in_store:
+        idle["store"] = ""
     return _without_idle(settings, data, keywords, idle)
 
 
@@ -35,7 +39,7 @@ def _without_idle(
     settings: Settings, data: object, keywords: Mapping[str, Any], idle: dict[str, str]
 ) -> Settings:
     """`idle` says where a section or a setting does nothing."""
-    idle = idle | _OF_STORES
+    idle = _OF_STORES | idle
     if not isinstance(data, os.PathLike):
         idle |= dict.fromkeys(_OF_FILES, "unless the data is a path")
     problems = [

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 SUCCESS, FAILURE, USER_MISTAKE = 0, 1, 2
 COMMANDS = (
-    *("cluster", "recluster", "assign", "train", "evaluate"),
+    *("cluster", "recluster", "edit", "forget", "assign", "train", "evaluate"),
     *("show", "explain", "report", "rules", "settings"),
 )
 

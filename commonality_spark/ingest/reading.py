@@ -60,16 +60,22 @@ def refuse_list_in_one_text(archive: Archive, inputs: Sequence[str]) -> None:
         refuse_many_lines(inputs[0], text or "")
 
 
-def read_frame(engine: Engine, frame: "DataFrame", settings: InputSettings) -> Archive:
+def read_frame(
+    engine: Engine, frame: "DataFrame", settings: InputSettings, window: Window | None = None
+) -> Archive:
     with engine.stage("read"):
         pieces = sources.frame_pieces(engine, frame, settings, "The DataFrame")
-        return _not_empty(_read(engine, [pieces], settings, Listing()), "the DataFrame")
+        archive = _read(engine, [pieces], settings, Listing(), window)
+    return archive if window else _not_empty(archive, "the DataFrame")
 
 
-def read_table(engine: Engine, table: pa.Table, settings: InputSettings) -> Archive:
+def read_table(
+    engine: Engine, table: pa.Table, settings: InputSettings, window: Window | None = None
+) -> Archive:
     with engine.stage("read"):
         pieces = sources.table_pieces(engine, table)
-        return _not_empty(_read(engine, [pieces], settings, Listing()), "the table")
+        archive = _read(engine, [pieces], settings, Listing(), window)
+    return archive if window else _not_empty(archive, "the table")
 
 
 def _not_empty(archive: Archive, place: str) -> Archive:

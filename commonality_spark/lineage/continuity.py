@@ -29,6 +29,7 @@ class Prior:
     fixed: np.ndarray  # another stretch decides it
     anchored: np.ndarray  # the ids of events that have articles there, and so keep their story
     rebuild: bool = False  # only what is fixed stays put
+    story_fixed: np.ndarray | bool = False  # an editor decided its story, and not its event
 
 
 @dataclass(frozen=True)
@@ -62,10 +63,11 @@ def reconcile(
         events = replace(events, group=group, count=int(group.max(initial=NO_CLUSTER)) + 1)
     event = _keys(prior, prior.event, events)[leader]
     event = _without_singles(event, prior.fixed)
-    story = _keys(prior, prior.story, stories, moving=event != prior.event)[leader]
+    upper = replace(prior, fixed=prior.fixed | prior.story_fixed)
+    story = _keys(upper, prior.story, stories, moving=event != prior.event)[leader]
     story = _nested(prior, event, story)
     decided = own | prior.fixed | ((event != NO_GROUP) & np.isin(event, event[own]))
-    return event * decided, _without_singles(story * decided, prior.fixed)
+    return event * decided, _without_singles(story * decided, upper.fixed)
 
 
 def _keys(
@@ -138,7 +140,7 @@ def _nested(prior: Prior, event: np.ndarray, story: np.ndarray) -> np.ndarray:
     story = np.where(anchored, prior.story, story)
     voters = np.flatnonzero((event != NO_GROUP) & (story != NO_GROUP))
     pairs, pair = np.unique(np.stack([event, story])[:, voters], axis=1, return_inverse=True)
-    tiers = (np.ones(len(event)), stayed, anchored, prior.fixed)
+    tiers = (np.ones(len(event)), stayed, anchored, prior.fixed | prior.story_fixed, prior.fixed)
     votes = [-np.bincount(pair.ravel(), tier[voters]) for tier in tiers]
     ranked = pairs[:, np.lexsort((*votes, pairs[0]))]
     row = ranked[0].searchsorted(event)

@@ -28,8 +28,8 @@ def withdrawn_names(ids: np.ndarray, names: pa.ChunkedArray, departures: pa.Tabl
         titles[id].append(title)
     withdrawn = np.zeros(len(ids), bool)
     for row in np.flatnonzero(np.isin(ids, list(titles))).tolist():
-        name = _letters(names[row].as_py() or "")
-        withdrawn[row] = any(not title or name in _letters(title) for title in titles[ids[row]])
+        name = letters(names[row].as_py() or "")
+        withdrawn[row] = any(not title or name in letters(title) for title in titles[ids[row]])
     return withdrawn
 
 
@@ -63,5 +63,5 @@ def _fit(terms: list[int], weight: dict[int, float], power: float) -> float:
     return sum(weight.get(term, 0.0) for term in distinct) / max(len(distinct), 1) ** power
 
 
-def _letters(text: str) -> str:
+def letters(text: str) -> str:
     return _NO_WORD.sub("", text).casefold()

@@ -15,7 +15,7 @@ from commonality_spark.model.groups import Clusters
 from commonality_spark.model.model import Model
 from commonality_spark.model.part import Part
 from commonality_spark.model.stored_sets import STORED_SETS, unpack
-from commonality_spark.store.layout import part_prefix
+from commonality_spark.store.layout import CORRECTED_ARTICLES, part_prefix
 from commonality_spark.store.manifest import damaged
 from commonality_spark.store.reading import Run, Where
 from commonality_spark.store.stories import story_column
@@ -54,6 +54,7 @@ class Explanation:
     story_match: Match | None  # its story, or else the nearest
     story_runner_up: Match | None
     by_neighbours: bool  # the run grouped articles by their neighbours, not by the scores alone
+    correction: int | None  # the number of the editor's correction that put it there
 
 
 @dataclass(frozen=True)
@@ -99,7 +100,20 @@ def explain(run: Run, id: str) -> Explanation:
         story_match=story_match,
         story_runner_up=story_runner_up,
         by_neighbours=part.placer.known is not None,
+        correction=_correction_of(run, id, (row["cluster"] or 0, story or 0)),
     )
+
+
+def _correction_of(run: Run, id: str, place: tuple[int, int]) -> int | None:
+    pins = (
+        run.rows(CORRECTED_ARTICLES, None, _is("id", id)) if run.has(CORRECTED_ARTICLES) else None
+    )
+    numbers = [
+        pin["correction"]
+        for pin in (pins.to_pylist() if pins else ())
+        if (pin["cluster"], pin["story"]) == place != (pin["from_cluster"], pin["from_story"])
+    ]
+    return max(numbers, default=None)
 
 
 def _row_of(run: Run, id: str, columns: list[str]) -> dict[str, Any]:
@@ -127,7 +141,7 @@ def _sets_of(run: Run, id: str, part: int) -> Sentences:
         where, prefix = _is("number", rank), f"{STORED_SETS}/"
     for path in run.manifest["files"]:
         if path.startswith(prefix) and len(rows := run.rows(path, ["sets"], where)):
-            return unpack(rows["sets"][0].as_py())
+            return unpack(rows["sets"])
     raise damaged(run.uri, f"{STORED_SETS}/ lacks an article")
 
 

@@ -5,6 +5,7 @@ import pyarrow as pa
 
 from commonality_spark.core import ragged
 from commonality_spark.core.compiled import kernel
+from commonality_spark.core.known_articles import fingerprints_of
 from commonality_spark.core.placer import Placer
 from commonality_spark.core.preparation import Preparation
 from commonality_spark.core.sentences import Sentences
@@ -15,12 +16,16 @@ from commonality_spark.indexing.index import Index, IndexedBlock
 STORED_SETS = "sentences"
 # `sets` is LEB128 integers: for each sentence, the steps from -1 through its rising term numbers,
 # and then a 0. Formats 1 and 2 have `number`, the rank of the id, in place of the id.
-STORED_SETS_SCHEMA = pa.schema([("id", pa.string()), ("sets", pa.large_binary())])
+# `fingerprint`, which they lack, is the article's key among the model's known articles.
+STORED_SETS_SCHEMA = pa.schema(
+    [("id", pa.string()), ("sets", pa.large_binary()), ("fingerprint", pa.uint64())]
+)
 
 
 def stored_sets(engine: Engine, index: Index, placer: Placer, ids: pa.Array) -> Blocks[pa.Table]:
     """`ids` are by article number, and null for those to leave out."""
-    return index.blocks.map(_table, engine.share(placer.preparation), engine.share(ids))
+    preparation, days = engine.share(placer.preparation), engine.share(index.days)
+    return index.blocks.map(_table, preparation, engine.share(ids), days)
 
 
 def pack(sets: Sentences) -> pa.Array:
@@ -29,19 +34,30 @@ def pack(sets: Sentences) -> pa.Array:
     return pa.Array.from_buffers(pa.large_binary(), len(sets), buffers)
 
 
-def unpack(packed: bytes) -> Sentences:
-    """One article's sets."""
-    data = np.frombuffer(packed, np.uint8).astype(np.int64)
+def unpack(packed: pa.ChunkedArray) -> Sentences:
+    articles = packed.to_pylist()
+    data = np.frombuffer(b"".join(articles), np.uint8)
     starts = np.append(0, np.flatnonzero(data < 128) + 1)
-    steps = ragged.sums(starts, (data & 127) << 7 * ragged.ranks(ragged.owners(starts)))
+    steps = ragged.sums(
+        starts, (data & 127).astype(np.int64) << 7 * ragged.ranks(ragged.owners(starts))
+    )
     ends = np.flatnonzero(steps == 0)
-    sentences = np.split(steps, ends + 1)[:-1]
-    return Sentences.from_lists([[(np.cumsum(steps[:-1]) - 1).tolist() for steps in sentences]])
+    sentence_starts = np.append(0, ends - np.arange(len(ends)))
+    totals = np.append(0, np.cumsum(steps[steps > 0]))
+    terms = totals[1:] - totals[sentence_starts[ragged.owners(sentence_starts)]] - 1
+    first_bytes = ragged.starts_of(np.array([*map(len, articles)], np.int64))
+    return Sentences(
+        starts[ends].searchsorted(first_bytes), sentence_starts, terms.astype(np.int32)
+    )
 
 
-def _table(block: IndexedBlock, preparation: Preparation, ids: pa.Array) -> pa.Table:
-    sets = preparation.sets(block.sentences, block.hashes)
-    return pa.table([ids.take(block.numbers), pack(sets)], schema=STORED_SETS_SCHEMA).drop_null()
+def _table(
+    block: IndexedBlock, preparation: Preparation, ids: pa.Array, days: np.ndarray
+) -> pa.Table:
+    sets = pack(preparation.sets(block.sentences, block.hashes))
+    fingerprints = fingerprints_of(block.sentences, block.hashes, days[block.numbers])
+    columns = [ids.take(block.numbers), sets, fingerprints]
+    return pa.table(columns, schema=STORED_SETS_SCHEMA).drop_null()
 
 
 @kernel

@@ -9,6 +9,7 @@ from commonality_spark.clustering.auto.regrouping import regroup
 from commonality_spark.clustering.result import NO_ARTICLE
 from commonality_spark.core.placement import NO_CLUSTER
 from commonality_spark.core.spans import ALL_DAYS, Span
+from commonality_spark.corrections.holding import Held, steered
 from commonality_spark.engine.engine import Engine
 from commonality_spark.lineage import continuity
 from commonality_spark.lineage.continuity import Fresh, Prior
@@ -31,13 +32,14 @@ class Past:
     previous: Previous
     stored: Stored | None  # outside a store
     in_use: dict[Level, np.ndarray]  # the ids that this run's earlier stretches have given
+    held: Held
 
 
 def carry_over(
     engine: Engine, found: Found, past: Past, own: Span, settings: Settings
 ) -> tuple[Found, Ids]:
     """The groups as they are to be stored, and their earlier ids or NO_GROUP."""
-    clustering, prior = found.clustering, past.prior
+    clustering, prior, held = found.clustering, past.prior, past.held
     one_level = clustering.placer.stories is None or settings.auto.granularity == -1
     with engine.stage("match"):
         events = _fresh(found, past, EVENTS, like_stories=one_level)
@@ -45,11 +47,17 @@ def carry_over(
         events = replace(events, brief=settings.auto.granularity >= 0)
         if past.previous.has_one_level and not one_level:  # its clusters were mostly stories
             events = replace(events, lapsed=None, least_kept=0.5)
-        if own == ALL_DAYS and (prior.rebuild or past.previous.run is None):
+        if own == ALL_DAYS and (prior.rebuild or past.previous.run is None) and not held.articles:
             return found, Ids(*continuity.matched_ids(prior, events, stories))
         copied = clustering.duplicate_of
         original = np.where(copied == NO_ARTICLE, np.arange(len(copied)), copied)
-        keys = continuity.reconcile(prior, events, stories, original, own.holds(prior.days))
+        keys = continuity.reconcile(
+            prior,
+            steered(engine, found.index, events, prior, held, EVENTS),
+            steered(engine, found.index, stories, prior, held, STORIES),
+            original,
+            own.holds(prior.days),
+        )
         (event, event_ids), (story, story_ids) = map(_numbered, keys)
     as_found = _by_found(event, event_ids, events), _by_found(story, story_ids, stories)
     if as_found[0] is not None and as_found[1] is not None:

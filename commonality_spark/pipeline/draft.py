@@ -89,13 +89,17 @@ class Draft:
             )
             for name, data in part_files(part).items():
                 self.folder.write_bytes(join(MODEL, part_folder(self.part), name), data)
-            for level, revision in revisions.items():
-                self._note(level, revision)
         self.by_day = self.by_day.replaced(own, self.part)
-        self.reworked.append(own)
+        self.revise(own, revisions)
         self.highest_id = max(self.highest_id, ids.highest)
         self.analyser = found.analyser
         self.labels |= dict(zip(ids.clusters.tolist(), described.labels or (), strict=False))
+
+    def revise(self, own: Span, revisions: dict[Level, Revision]) -> None:
+        """End a stretch."""
+        for level, revision in revisions.items():
+            self._note(level, revision)
+        self.reworked.append(own)
 
     def add_hashes(self, hashes: pa.Table) -> None:
         self.folder.write_table(self._file(HASHES, 0), hashes)

@@ -38,13 +38,13 @@ def finish_run(engine: Engine, archive: Archive, draft: Draft, as_of: date | Non
         counts, reasons = placement_facts(all_assignments(draft, COUNTED))
         groups = write_group_tables(draft)
         carry_settled(draft, groups[EVENTS]["cluster"].to_numpy())
-        _write_model(draft, groups)
+        write_model(draft, groups)
         folder.manifest |= input_facts(archive) | {"reasons": reasons}
         folder.manifest["counts"] |= counts | {level.table: len(groups[level]) for level in groups}
         folder.manifest["method"] = "train" if draft.labels else settings.method
         folder.manifest["stretches"] = [_stretch_facts(archive, own) for own in draft.reworked]
         if as_of:
-            _write_lineage(draft, groups, as_of, archive.accepted)
+            write_lineage(draft, groups, as_of, archive.accepted)
         if is_kept:
             write_rejects(archive, folder)
     if is_kept:
@@ -72,7 +72,7 @@ def _stretch_facts(archive: Archive, own: Span) -> dict[str, Any]:
     }
 
 
-def _write_model(draft: Draft, groups: dict[Level, pa.Table]) -> None:
+def write_model(draft: Draft, groups: dict[Level, pa.Table]) -> None:
     events, stories = groups[EVENTS], groups[STORIES]
     labels = pa.nulls(len(events))
     if draft.labels:
@@ -86,7 +86,7 @@ def _write_model(draft: Draft, groups: dict[Level, pa.Table]) -> None:
         draft.folder.write_bytes(f"{schemas.MODEL}/{name}", data)
 
 
-def _write_lineage(draft: Draft, groups: dict[Level, pa.Table], as_of: date, articles: int) -> None:
+def write_lineage(draft: Draft, groups: dict[Level, pa.Table], as_of: date, articles: int) -> None:
     folder, previous = draft.folder, draft.previous
     moves = {level: Moves.summed(draft.moves[level]) for level in groups}
     lineages = {}

@@ -75,3 +75,12 @@ def rows_by_id(table: pa.Table, key: str, ids: pa.ChunkedArray) -> pa.Table:
 
 def with_columns(table: pa.Table, columns: dict[str, pa.Array | pa.ChunkedArray]) -> pa.Table:
     return pa.table(dict(zip(table.column_names, table.columns, strict=True)) | columns)
+
+
+def with_rows(table: pa.Table, chosen: np.ndarray, revise: Callable[[dict], dict]) -> pa.Table:
+    """For a few rows, as they pass through Python."""
+    if not chosen.any():
+        return table
+    rows = pa.Table.from_pylist([*map(revise, table.filter(chosen).to_pylist())], table.schema)
+    order = np.argsort(np.append(np.flatnonzero(~chosen), np.flatnonzero(chosen)))
+    return pa.concat_tables([table.filter(~chosen), rows]).take(order)

@@ -96,6 +96,11 @@ def _recounted(draft: Draft, key: str, ids: np.ndarray) -> pa.Table:
         return pa.table({key: ids})
     tables = all_assignments(draft, [key, "source", "duplicate_of"])
     rows = pa.concat_tables(table.filter(pc.field(key).isin(ids)) for table in tables)
+    return counted_columns(rows, key, ids)
+
+
+def counted_columns(rows: pa.Table, key: str, ids: np.ndarray) -> pa.Table:
+    """The counts and dates of the groups of these rising ids, from all of their assignments."""
     group = ids.searchsorted(rows[key].to_numpy()).astype(np.int32)
     members = Members(np.arange(len(group)), group, np.zeros(len(group)))
     source = rows["source"].combine_chunks().dictionary_encode().indices.fill_null(-1).to_numpy()

@@ -1,12 +1,18 @@
 """Adding a run to a store: reworking the days that have changed, and keeping the rest."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date
 from typing import Any
 
 from commonality_spark.core.placement import NO_DAY
 from commonality_spark.core.spans import date_of
+from commonality_spark.corrections.log import Log
+from commonality_spark.corrections.recognition import Forgotten, without_forgotten
+from commonality_spark.corrections.requests import finish_forgetting, require_unforgotten
+from commonality_spark.corrections.retrying import ATTEMPTS
 from commonality_spark.engine.engine import Engine
+from commonality_spark.engine.progress import logger
 from commonality_spark.ingest.archive import Archive
 from commonality_spark.ingest.stretches import stretches_around
 from commonality_spark.lineage.days import DayDigests
@@ -17,8 +23,11 @@ from commonality_spark.pipeline.fingerprint import settings_fingerprint
 from commonality_spark.pipeline.finishing import finish_run
 from commonality_spark.pipeline.schedule import Outcome, Plan, finish, today, unchanged
 from commonality_spark.pipeline.stretches import Work, cluster_stretches, every_stretch
+from commonality_spark.store.commit import LostRace
 from commonality_spark.store.folder import Folder
 from commonality_spark.store.layout import DAY_DIGESTS, ONLY_PART, run_uri
+from commonality_spark.store.reading import Run
+from commonality_spark.store.runs import Store
 
 
 def recluster_archive(
@@ -28,7 +37,36 @@ def recluster_archive(
     inputs: Sequence[str] = (),
     files_fingerprint: str | None = None,
 ) -> Outcome:
-    """`files_fingerprint` is from before the archive was read, so a later change is noticed."""
+    """`files_fingerprint` is from before the archive was read, so a later change is noticed.
+
+    An editor must not cost the day's run, so it starts again if an edit or a forget got in first.
+    """
+    for _ in range(ATTEMPTS - 1):
+        try:
+            return _add_run(engine, archive, plan, inputs, files_fingerprint)
+        except LostRace:
+            finish_forgetting(plan.store.files, plan.store.uri)
+            latest = plan.store.latest()
+            if not (latest and plan.latest and _only_corrected(plan.store, plan.latest, latest)):
+                raise
+            logger.info("The store was corrected meanwhile, so the run starts again")
+            plan = replace(plan, latest=latest)
+    return _add_run(engine, archive, plan, inputs, files_fingerprint)
+
+
+def _only_corrected(store: Store, before: Run, now: Run) -> bool:
+    since = range(before.manifest["run"] + 1, now.manifest["run"] + 1)
+    return now.manifest != before.manifest and all(map(store.is_edit, since))
+
+
+def _add_run(
+    engine: Engine,
+    archive: Archive,
+    plan: Plan,
+    inputs: Sequence[str],
+    files_fingerprint: str | None,
+) -> Outcome:
+    archive = without_forgotten(engine, archive, Forgotten.load(plan.store.files, plan.store.uri))
     if not plan.force:
         guards.refuse_empty(archive, plan.window)
     with engine.stage("compare"):
@@ -52,6 +90,7 @@ def recluster_archive(
 
     number = plan.latest.manifest["run"] + 1 if plan.latest else 1
     with plan.store.new_run(number) as folder:
+        require_unforgotten(plan.store, plan.latest)
         folder.manifest |= facts
         _recluster(engine, archive, plan, digests, folder)
     finish(plan, folder.manifest)
@@ -69,6 +108,7 @@ def _recluster(
     expected.refuse_lost_bodies(digests, previous.days)
 
     folder.write_table(f"{DAY_DIGESTS}/{ONLY_PART}", digests.table)
+    Log.of(plan.latest).write(folder)
     work = _work(archive, plan, digests, previous)
     as_of = folder.manifest["as_of"]
     with open_draft(folder, plan.settings, previous) as draft:

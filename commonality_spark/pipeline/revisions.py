@@ -67,6 +67,7 @@ def stored_revision(
         found.analyser,
         found.index.vocabulary,
     )
+    names = past.held.named(level, ids, names)
     rows = rows.set_column(rows.column_names.index("name"), "name", pa.array(names, pa.string()))
 
     rewritten = (np.isin(ids, member[is_own]) & seen_well) | np.isin(ids, had[left])

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from typing import Any
 
+from commonality_spark.corrections.requests import finish_forgetting
 from commonality_spark.errors import InputError
 from commonality_spark.ingest.window import Window
 from commonality_spark.pipeline.fingerprint import settings_fingerprint
@@ -64,6 +65,8 @@ def plan_run(
     dry_run: bool = False,
     rebuild: bool = False,
 ) -> Plan:
+    if not dry_run:
+        finish_forgetting(store.files, store.uri)
     plan = Plan(store, store.latest(), settings, window_of(settings.store), force, dry_run, rebuild)
     if plan.latest is not None and not force:
         _refuse_backfill(plan.latest, plan.window)

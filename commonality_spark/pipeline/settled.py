@@ -18,12 +18,14 @@ from commonality_spark.store.reading import Run
 def all_assignments(draft: Draft, columns: Sequence[str]) -> Iterator[pa.Table]:
     """The run's, with their `date`, a file at a time. For use before `carry_settled`."""
     columns = list(dict.fromkeys([*columns, "date"]))
-    yield from draft.staged().tables("assignments", columns)
+    staged = draft.staged()
+    yield from staged.tables("assignments", columns)
     if run := draft.previous.run:
         for part in draft.settled_parts:
-            for path in _paths(run, "assignments", part):
-                table = run.table(path, columns)
-                yield table.filter(~in_any(draft.reworked, days_of(table["date"])))
+            for path in part_paths(run, "assignments", part):
+                if path not in staged.manifest["files"]:  # as an edit's are
+                    table = run.table(path, columns)
+                    yield table.filter(~in_any(draft.reworked, days_of(table["date"])))
 
 
 def carry_settled(draft: Draft, live_events: np.ndarray) -> None:
@@ -35,7 +37,7 @@ def carry_settled(draft: Draft, live_events: np.ndarray) -> None:
     for part in draft.settled_parts:
         draft.folder.carry(run, f"{MODEL}/{part_folder(part)}")
         reworked = []
-        for path in _paths(run, "assignments", part):
+        for path in part_paths(run, "assignments", part):
             table = run.table(path, ["id", "date", "nearest", "duplicate_of"])
             dropped = in_any(draft.reworked, days_of(table["date"]))
             reworked += table["id"].filter(dropped).chunks
@@ -52,14 +54,14 @@ def carry_settled(draft: Draft, live_events: np.ndarray) -> None:
                 table = table.set_column(table.column_names.index(name), name, cleared)
             _write(draft, path, table.filter(~dropped))
         ids = pa.chunked_array(reworked, pa.string()).combine_chunks()
-        for path in (*_paths(run, HASHES, part), *_paths(run, STORED_SETS, part)):
+        for path in (*part_paths(run, HASHES, part), *part_paths(run, STORED_SETS, part)):
             _carry_rows(draft, run, path, ["id"], ~pc.field("id").isin(ids))
-        for path in _paths(run, "memberships", part):
+        for path in part_paths(run, "memberships", part):
             kept = ~pc.field("id").isin(ids) & pc.field("cluster").isin(live)
             _carry_rows(draft, run, path, ["id", "cluster"], kept)
 
 
-def _paths(run: Run, table: str, part: int) -> list[str]:
+def part_paths(run: Run, table: str, part: int) -> list[str]:
     return [
         path for path in run.manifest["files"] if path.startswith(f"{table}/{part_prefix(part)}")
     ]

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 import pyarrow as pa
 
 from commonality_spark.core.spans import ALL_DAYS, Span
+from commonality_spark.corrections.holding import Held, with_corrections
+from commonality_spark.corrections.log import Log
 from commonality_spark.engine.engine import Engine
 from commonality_spark.engine.progress import logger
 from commonality_spark.ingest.archive import Archive
@@ -65,7 +67,11 @@ def _splice(
         draft.add_hashes(hashes.filter(stretch.own.holds(loaded.days)))
     undecided = [each.own for each in remaining]
     prior = prior_of(loaded, undecided, decided, previous, stored, work.rebuild)
-    past = Past(prior, previous, stored, draft.revised_ids)
+    held = Held()
+    if stored:
+        log, can_hold = Log.of(previous.run), settings.method != "paper"
+        prior, held = with_corrections(prior, log, stored.now, can_hold)
+    past = Past(prior, previous, stored, draft.revised_ids, held)
 
     found = find_clusters(engine, loaded, settings)
     found, carried = carry_over(engine, found, past, stretch.own, settings)

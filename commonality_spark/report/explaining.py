@@ -36,7 +36,9 @@ def _lines(explanation: Explanation, top: int) -> Iterator[str]:
     yield explanation.id + (f": {explanation.title}" if explanation.title else "")
     if explanation.duplicate_of:
         yield f"It is a copy of {explanation.duplicate_of}, and is scored as that article."
-    if explanation.reason:
+    if explanation.correction:
+        yield f"An editor put it where it is, by correction {explanation.correction}."
+    elif explanation.reason:
         yield f"It has no cluster: {_REASONS.get(explanation.reason, explanation.reason)}."
     yield from _level_lines(explanation, "cluster", top)
     if explanation.story_match != explanation.match:  # else the story is the cluster itself
@@ -54,13 +56,14 @@ def _level_lines(explanation: Explanation, noun: str, top: int) -> Iterator[str]
     if match is None:
         return
     yield from _match_lines(f"Nearest {noun}" if own is None else noun.capitalize(), match, top)
-    if explanation.by_neighbours and (own is not None) != (match.score > match.floor):
+    by_run = explanation.correction is None
+    if by_run and explanation.by_neighbours and (own is not None) != (match.score > match.floor):
         yield _LEFT_OUT if own is None else _KEPT
     if runner_up is None:
         yield from ("", f"No other {noun} of its time shares a term or pair with it.")
         return
     yield from _match_lines("Runner-up story" if noun == "story" else "Runner-up", runner_up, top)
-    if runner_up.score > match.score:
+    if by_run and runner_up.score > match.score:
         grouped = explanation.by_neighbours and own is not None
         why = "the run also weighed neighbours and dates" if grouped else "its dates fit less well"
         yield f"The runner-up is more similar, but {why}."

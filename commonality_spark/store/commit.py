@@ -66,7 +66,7 @@ class Commit:
         if elect(self.files, join(self._area, _VOTES, str(self._election)), self._job) != self._job:
             raise LostRace(self._if_lost)
         self._require_turn()
-        self._fence_other_jobs()
+        fence_jobs(self.files, self._area, spare=self._job)
         self._require_turn()
         journals = self._journal(manifest)
         self._moving = True
@@ -90,14 +90,6 @@ class Commit:
             if lost:
                 raise LostRace(self._if_lost) from None
             raise
-
-    def _fence_other_jobs(self) -> None:
-        for job in self._jobs():
-            if job != self._job:
-                for name in (_INTACT, MANIFEST):
-                    self.files.delete(join(self._area, job, name))
-                with suppress(OSError):  # its tasks may still be writing there
-                    self.files.delete(join(self._area, job))
 
     def _journal(self, manifest: dict[str, Any]) -> list[str]:
         """So that, if this job is killed, the next can tell its leavings from the user's files."""
@@ -158,6 +150,16 @@ class Commit:
     def _require_intact(self) -> None:
         if not self.files.exists(join(self.staging, _INTACT)):
             raise LostRace(self._if_lost)
+
+
+def fence_jobs(files: Files, area: str, spare: str | None = None) -> None:
+    """Delete what they have staged, after which they cannot commit."""
+    for job in files.list(area):
+        if job != spare and not job.startswith("."):
+            for name in (_INTACT, MANIFEST):
+                files.delete(join(area, job, name))
+            with suppress(OSError):  # its tasks may still be writing there
+                files.delete(join(area, job))
 
 
 def elect(files: Files, votes: str, candidate: str) -> str:

@@ -1,7 +1,6 @@
 """A result folder while it is written, out of readers' sight."""
 
 import errno
-import json
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,7 +11,7 @@ from commonality_spark.engine.files import Files, join
 from commonality_spark.errors import InputError
 from commonality_spark.store.commit import Commit, was_interrupted
 from commonality_spark.store.layout import FORMAT_VERSION, MANIFEST, STAGING
-from commonality_spark.store.manifest import manifest_at
+from commonality_spark.store.manifest import manifest_at, manifest_bytes
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -63,8 +62,7 @@ class Folder:
             self.manifest["inputs"] = [*map(without_password, self.manifest["inputs"])]
         self.manifest["created"] = datetime.now(UTC).isoformat(timespec="seconds")
         self.manifest["files"] = {path: sizes[path] for path in sorted(filter(_is_visible, sizes))}
-        text = json.dumps(self.manifest, indent=2, ensure_ascii=False) + "\n"
-        self.write_bytes(MANIFEST, text.encode(errors="replace"))  # a path may not be UTF-8
+        self.write_bytes(MANIFEST, manifest_bytes(self.manifest))
 
 
 def _with_parents(path: str) -> Iterator[str]:

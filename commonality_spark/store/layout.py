@@ -8,6 +8,7 @@ REPORT = "report.html"
 ONLY_PART = "part-00000.parquet"  # of a table that the driver writes
 STORY_LINEAGE, STORY_HISTORY = "story_lineage", "story_history"
 HASHES, DAY_DIGESTS = "article_hashes", "days"
+CORRECTIONS, CORRECTED_ARTICLES = "corrections", "corrected_articles"
 RUNS = "runs"
 LATEST = "LATEST"
 HIGHEST_ID = ".highest-id"  # a folder with an empty file named for it

@@ -24,6 +24,11 @@ def parse_manifest(data: bytes) -> dict[str, Any] | None:
     return manifest if is_ours else None
 
 
+def manifest_bytes(manifest: dict[str, Any]) -> bytes:
+    text = json.dumps(manifest, indent=2, ensure_ascii=False) + "\n"
+    return text.encode(errors="replace")  # a path may not be UTF-8
+
+
 def manifest_at(files: Files, uri: str) -> dict[str, Any] | None:
     try:
         return parse_manifest(files.read_bytes(join(uri, MANIFEST)))

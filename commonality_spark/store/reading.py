@@ -18,6 +18,7 @@ from commonality_spark.store.schemas import ASSIGNMENTS
 
 _ADDED_LATER = ("nearest", "time")  # to the assignments
 _BATCH_ROWS = 16_384
+REWRITING = "rewriting"  # in a manifest while `forget` replaces files: their old sizes
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,15 @@ class Run:
     files: Files
 
     def has(self, name: str) -> bool:
-        return bool(self._paths(name))
+        return bool(self.paths(name))
+
+    def paths(self, name: str) -> list[str]:
+        """Of a file, or of a folder's files; none if the run has no such thing."""
+        return [path for path in self.manifest["files"] if f"{path}/".startswith(f"{name}/")]
+
+    def columns(self, name: str) -> list[str]:
+        with self._opened(self._parquet_paths(name)[0]) as file:
+            return file.schema_arrow.names
 
     def read_bytes(self, name: str) -> bytes:
         self._require(name)
@@ -93,10 +102,7 @@ class Run:
 
     def _parquet_paths(self, name: str) -> list[str]:
         self._require(name)
-        return [path for path in self._paths(name) if path.endswith(".parquet")]
-
-    def _paths(self, name: str) -> list[str]:
-        return [path for path in self.manifest["files"] if f"{path}/".startswith(f"{name}/")]
+        return [path for path in self.paths(name) if path.endswith(".parquet")]
 
     def _require(self, name: str) -> None:
         if not self.has(name):
@@ -137,6 +143,7 @@ def open_folder(uri: str, files: Files) -> Run:
     """Exactly this folder, once its files are seen to be those that its manifest lists."""
     manifest, sizes = read_manifest(files, uri), files.sizes(uri)
     for path, size in manifest["files"].items():
-        if path != REPORT and sizes.get(path) != size:  # the report may be written again
+        allowed = size, manifest.get(REWRITING, {}).get(path, size)
+        if path != REPORT and sizes.get(path) not in allowed:  # the report may be written again
             raise damaged(uri, f"{path} {'has changed' if path in sizes else 'is missing'}")
     return Run(uri, manifest, files)

@@ -18,7 +18,7 @@ from commonality_spark.store.layout import (
     run_numbers,
     run_uri,
 )
-from commonality_spark.store.manifest import damaged
+from commonality_spark.store.manifest import damaged, manifest_at
 from commonality_spark.store.reading import Run, open_folder
 
 
@@ -76,8 +76,17 @@ class Store:
         with suppress(FileNotFoundError):  # a rival is tidying too, and will finish the job
             self._point_to_latest()
             self._clear_scratch(numbers[-1])
-            for number in numbers[:-keep] if keep else ():
+            for number in self._beyond(numbers, keep) if keep else ():
                 self._prune(number)
+
+    def is_edit(self, number: int) -> bool:
+        """Whether `edit` made the run."""
+        return "correction" in (manifest_at(self.files, run_uri(self.uri, number)) or {})
+
+    def _beyond(self, numbers: list[int], keep: int) -> list[int]:
+        """Edits do not count, or a busy morning would prune yesterday's run."""
+        counted = [number for number in numbers if not self.is_edit(number)]
+        return numbers[: numbers.index(counted[-keep])] if len(counted) >= keep else []
 
     def _noted_ids(self) -> list[int]:
         names = self.files.list(join(self.uri, HIGHEST_ID))

@@ -30,8 +30,10 @@ def test_stored_sets_come_back(term_count):
     for seed in range(8):
         articles = random_articles(seed, term_count=term_count)
         packed = pack(Sentences.from_lists(articles).as_sets())
-        for article, data in zip(articles, packed.to_pylist(), strict=True):
-            sets = unpack(data)
+        every = unpack(packed)
+        assert len(every) == len(articles)
+        for number, article in enumerate(articles):
+            sets = every.take(np.array([number]))
             found = np.split(sets.terms, sets.sentence_starts[1:])[:-1]
             assert [each.tolist() for each in found] == [sorted(set(s)) for s in article if s]
 

@@ -1,0 +1,1 @@
+"""Correcting a store, and forgetting articles, without the input or Spark."""
