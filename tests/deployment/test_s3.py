@@ -111,7 +111,7 @@ def test_executors_read_and_write_s3_and_the_result_opens(
     cluster += ["-c", f"spark.pyspark.python={sys.executable}", "-c", "spark.ui.enabled=false"]
     s3.submit("cluster", "s3a://news/in/**/*.jsonl", "--out", "s3a://news/run", *cluster)
     (copy := tmp_path / "run").mkdir()
-    copy_files("news/run", str(copy), source_filesystem=s3.files)
+    copy_files("news/run", str(copy), source_filesystem=s3.files, use_threads=False)
     assert_as_in_local_mode(copy)
     assert not (copy / ".staging").exists()
 
