@@ -43,13 +43,21 @@ def keys_of(hashes: pa.Table, sources: pa.ChunkedArray) -> np.ndarray:
     fields["date"] = days_of(hashes["date"]).astype(np.uint64)
     keys = np.empty((len(hashes), len(KEYS)), np.uint64)
     for number, names in enumerate(KEYS):
-        key = np.full(len(hashes), number + 1, np.uint64)
-        for name in names:
-            key = (key ^ fields[name]) * np.uint64(0x9E3779B97F4A7C15)
-            key ^= key >> np.uint64(29)
+        key = _key(number, [fields[name] for name in names])
         needed = {"text"} if number == WHOLE else set(names) - {"date", "source"}
         keys[:, number] = key * np.all([fields[name] != 0 for name in needed], axis=0)
     return keys
+
+
+def keys_of_ids(ids: np.ndarray) -> np.ndarray:
+    """Of ids' hashes."""
+    return _key(BY_ID, [ids])
+
+
+def is_among(keys: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+    """In the shape of `keys`. NumPy's own would sort them all."""
+    found = pc.is_in(keys.ravel(), pa.array(wanted[wanted != 0]))
+    return found.to_numpy(zero_copy_only=False).reshape(keys.shape)
 
 
 def hashes_of(texts: list[str]) -> np.ndarray:
@@ -117,9 +125,17 @@ def blanked(rejects: pa.Table, chosen: np.ndarray) -> pa.Table:
     return rejects
 
 
+def _key(number: int, fields: list[np.ndarray]) -> np.ndarray:
+    key = np.full(len(fields[0]), number + 1, np.uint64)
+    for field in fields:
+        key = (key ^ field) * np.uint64(0x9E3779B97F4A7C15)
+        key ^= key >> np.uint64(29)
+    return key
+
+
 def _recognised(articles: pa.Table, forgotten: Forgotten) -> pa.Table:
     keys = keys_of(article_hashes(articles), articles["source"])
-    return articles.select(["id", "date"]).filter(np.isin(keys, forgotten.keys).any(axis=1))
+    return articles.select(["id", "date"]).filter(is_among(keys, forgotten.keys).any(axis=1))
 
 
 def _without(articles: pa.Table, ids: pa.Array) -> pa.Table:

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from commonality_spark.core.spans import days_of, in_order
 from commonality_spark.corrections.log import Log
 from commonality_spark.corrections.lookup import among
-from commonality_spark.corrections.recognition import Forgotten, hashes_of
+from commonality_spark.corrections.recognition import Forgotten, hashes_of, keys_of_ids
 from commonality_spark.corrections.requests import Request
 from commonality_spark.corrections.stored_text import StoredText, terms_of
 from commonality_spark.corrections.versions import Versions, find_versions
@@ -44,6 +44,7 @@ class Traces:
     own_words: set[str]  # that no other article has, both as terms and as they are written
     names: set[str]
     sentences: set[str]
+    forgotten: Forgotten  # by which to know them again
 
     @property
     def ids(self) -> list[str]:
@@ -57,18 +58,14 @@ class Traces:
     def days(self) -> np.ndarray:
         return np.unique(np.concatenate([days_of(rows["date"]) for rows in self.versions.rows]))
 
-    @property
-    def forgotten(self) -> Forgotten:
-        ids = np.union1d(hashes_of(self.ids), np.array(list(self.request.ids), np.uint64))
-        return Forgotten(self.versions.keys, ids, hashes_of(self.titles))
-
     def has_own_word(self, text: str) -> bool:
         return _has_any(text, self.own_words)
 
 
 def find_traces(runs: list[Run], request: Request, before: Forgotten) -> Traces:
     """`runs` are newest first."""
-    versions = find_versions(runs, np.array(list(request.ids), np.uint64), before.ids)
+    ids = np.array(list(request.ids), np.uint64)
+    versions = find_versions(runs, ids, before.ids)
     groups = {*_values(versions, "cluster"), *_values(versions, "story")}
     names, theirs, sentences = _quotations(runs, groups)
     quotable, quoted = sorted(theirs | sentences), set[str]()
@@ -103,7 +100,15 @@ def find_traces(runs: list[Run], request: Request, before: Forgotten) -> Traces:
         own_words=own_words - {""},
         names=withdrawn,
         sentences=quoted & sentences,
+        forgotten=_forgotten(ids, versions, before),
     )
+
+
+def _forgotten(ids: np.ndarray, versions: Versions, before: Forgotten) -> Forgotten:
+    """An article that only a reject or a correction names is known by its id alone."""
+    found, titles = (hashes_of(_values(versions, name)) for name in ("id", "title"))
+    bare = keys_of_ids(np.setdiff1d(ids, np.append(found, before.ids)))
+    return Forgotten(np.append(versions.keys, bare), np.union1d(found, ids), titles)
 
 
 def _quotations(runs: list[Run], groups: set[int]) -> tuple[set[str], set[str], set[str]]:

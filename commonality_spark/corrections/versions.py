@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from commonality_spark.corrections.recognition import BY_ID, WHOLE, keys_of
+from commonality_spark.corrections.recognition import BY_ID, WHOLE, is_among, keys_of
 from commonality_spark.lineage.articles import article_hashes, value_hashes
 from commonality_spark.store.layout import HASHES
 from commonality_spark.store.reading import Run
@@ -39,7 +39,7 @@ class _Articles:
         )
 
     def having(self, keys: np.ndarray) -> np.ndarray:
-        return np.isin(self.keys, keys[keys != 0]).sum(axis=1) > 0
+        return is_among(self.keys, keys).sum(axis=1) > 0
 
 
 def find_versions(runs: list[Run], ids: np.ndarray, done: np.ndarray) -> Versions:
@@ -58,11 +58,13 @@ def find_versions(runs: list[Run], ids: np.ndarray, done: np.ndarray) -> Version
         hashes = value_hashes(articles.table["id"])
         named = np.isin(hashes, ids)
         if position:
-            named &= ~(np.isin(hashes, seen) & articles.having(remaining))
+            reused = np.flatnonzero(named & np.isin(hashes, seen))
+            staying = remaining[is_among(remaining, articles.keys[reused])]
+            named[reused] = ~is_among(articles.keys[reused], staying).any(axis=1)
         chosen = named | articles.having(known)
         chosen |= articles.having(articles.keys[chosen, WHOLE])  # no hash tells these apart
         own = _own_keys(articles.keys[chosen])
-        shared = np.append(shared, own[np.isin(own, articles.keys[~chosen])])
+        shared = np.union1d(shared, articles.keys[is_among(articles.keys, own) & ~chosen[:, None]])
         if len(np.setdiff1d(own, np.append(known, shared))):
             last_learnt = position
         known, seen = np.setdiff1d(np.append(known, own), shared), np.append(seen, hashes[named])

@@ -36,19 +36,8 @@ def pack(sets: Sentences) -> pa.Array:
 
 def unpack(packed: pa.ChunkedArray) -> Sentences:
     articles = packed.to_pylist()
-    data = np.frombuffer(b"".join(articles), np.uint8)
-    starts = np.append(0, np.flatnonzero(data < 128) + 1)
-    steps = ragged.sums(
-        starts, (data & 127).astype(np.int64) << 7 * ragged.ranks(ragged.owners(starts))
-    )
-    ends = np.flatnonzero(steps == 0)
-    sentence_starts = np.append(0, ends - np.arange(len(ends)))
-    totals = np.append(0, np.cumsum(steps[steps > 0]))
-    terms = totals[1:] - totals[sentence_starts[ragged.owners(sentence_starts)]] - 1
-    first_bytes = ragged.starts_of(np.array([*map(len, articles)], np.int64))
-    return Sentences(
-        starts[ends].searchsorted(first_bytes), sentence_starts, terms.astype(np.int32)
-    )
+    offsets = ragged.starts_of(np.array([*map(len, articles)], np.int64))
+    return Sentences(*_unpack(offsets, np.frombuffer(bytearray().join(articles), np.uint8)))
 
 
 def _table(
@@ -83,3 +72,27 @@ def _pack(
             size += 1
         offsets[article + 1] = size
     return offsets, data[:size]
+
+
+@kernel
+def _unpack(offsets: np.ndarray, data: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    article_starts = np.zeros(len(offsets), np.int64)
+    starts = np.zeros(np.count_nonzero(data == 0) + 1, np.int64)
+    terms = np.empty(len(data), np.int32)
+    sentences = size = step = shift = 0
+    term = -1
+    for article in range(len(offsets) - 1):
+        for byte in data[offsets[article] : offsets[article + 1]]:
+            step |= (np.int64(byte) & 127) << shift
+            shift += 7
+            if byte >= 128:
+                continue
+            if step:
+                terms[size] = term = term + step
+                size += 1
+            else:
+                sentences += 1
+                starts[sentences], term = size, -1
+            step = shift = 0
+        article_starts[article + 1] = sentences
+    return article_starts, starts[: sentences + 1], terms[:size]

@@ -31,6 +31,7 @@ def forget(desk, *arguments):
     return result.out
 
 
+@pytest.mark.slow
 def test_it_leaves_every_file_and_does_not_return(empty_desk, short_stretches):
     desk = empty_desk
     short_stretches()
@@ -177,3 +178,21 @@ def test_a_single_run(commonality, tmp_path, command):
     assert "mine.csv" in commonality("forget", run, ID).out
     assert files_with(run, *TRACES) == []
     assert commonality("explain", run, "e4-1").code == 0
+
+
+def test_an_article_that_only_a_correction_still_names(desk):
+    desk.edit("move", "e4-0", "--out")
+    source = write_rows(desk.store.parent / "in.jsonl", ROWS)
+    window = "--window", "30d", "--as-of", day(60), "--keep", 1
+    assert desk.commonality("recluster", source, "--store", desk.store, *window).code == 0
+    assert files_with(desk.store, "e4-0") == ["runs/3/corrected_articles/part-00000.parquet"]
+    forget(desk, "e4-0")
+    desk.recluster()
+    assert files_with(desk.store, "e4-0") == [] and "e4-1" in desk.places()
+
+
+def test_the_output_of_assign_is_refused(desk, tmp_path):
+    source = write_rows(tmp_path / "new.jsonl", ROWS[:3])
+    assert desk.commonality("assign", desk.store, source, "--out", tmp_path / "out").code == 0
+    result = desk.commonality("forget", tmp_path / "out", ROWS[0]["id"])
+    assert result.code == 2 and "Delete it" in result.err

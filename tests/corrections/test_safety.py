@@ -113,3 +113,13 @@ def test_both_of_two_jobs_take_effect(template, job, rival):
         assert FEW[0]["id"] in events
         assert (events["e1-0"] is None) == (move in (job, rival))
         assert (files_with(store, *TRACES) == []) == (forget in (job, rival))
+
+
+def test_a_forget_that_is_overtaken_by_another(template):
+    def other(store):
+        cs.forget(store, "e1-0")
+
+    for store in interrupted(template, forget, other, every=13):
+        assert files_with(store, *TRACES, "e1-0") == []
+        recluster(store)
+        assert set(clusters_of(latest(store))) == {row["id"] for row in FEW} - {ID, "e1-0"}
