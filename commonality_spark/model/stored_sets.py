@@ -83,7 +83,7 @@ def _unpack(offsets: np.ndarray, data: np.ndarray) -> tuple[np.ndarray, np.ndarr
     term = -1
     for article in range(len(offsets) - 1):
         for byte in data[offsets[article] : offsets[article + 1]]:
-            step |= (np.int64(byte) & 127) << shift
+            step |= (int(byte) & 127) << shift
             shift += 7
             if byte >= 128:
                 continue
