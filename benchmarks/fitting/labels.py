@@ -2,7 +2,10 @@
 
 import csv
 import hashlib
+import re
 import sys
+import tomllib
+from collections import defaultdict
 from functools import cache
 from pathlib import Path
 
@@ -17,6 +20,23 @@ EVENT_CORPORA = (
 )
 STORY_CORPORA = ("timeline17", "tdt2_bow", "zh_eventmonitor")
 PARTLY_LABELLED = ("jawikinews", "reuters21578")  # a thin archive, and one full of templates
+SEARCHED = tuple(f"searched {number}" for number in range(7))
+# The corpora that each fold scores, and those that it also hides since they share articles.
+CORPUS_FOLDS = (
+    (("uci_march18", "uci_april15", "zh_eventmonitor"), ()),
+    (("ecbplus", "jawikinews"), ("longtail",)),
+    (("allsides", "googlenews_ts"), ()),
+    (("gunviolence", "timeline17"), ()),
+    (("groundnews", "tdt2_bow"), ()),
+    (("fnc1_stories", "reuters21578"), ("longtail",)),
+    (("longtail",), ("ecbplus", "fnc1_stories")),
+)
+RESERVED = (
+    ("2008-09-01", "2008-09-30"),
+    ("2010-04-26", "2010-05-09"),
+    ("2013-02-01", "2013-02-28"),
+)
+OPENING = 300  # characters of a text that a search reads
 _FOLDER = Path(__file__).resolve().parents[1] / "labels"
 
 
@@ -57,6 +77,32 @@ def real_archive():
     for row in rows:
         row["chain"] = chains.get(row["story"], row["story"])
     return rows
+
+
+def searched_corpora():
+    """By name, the rows of corpora that are a few long stories each, as searches find them."""
+    searches = tomllib.loads((_FOLDER / "searches.toml").read_text())
+    stories = defaultdict(list)
+    for row in real_archive():
+        if not any(first <= row["date"] <= last for first, last in RESERVED):
+            found = [name for name, search in searches.items() if _finds(search, row)]
+            if len(found) == 1:
+                stories[found[0]].append(row)
+    return {
+        source: [
+            row | {"source": source, "event": None, "story": name, "chain": name}
+            for name in list(searches)[number :: len(SEARCHED)]
+            for row in stories[name]
+        ]
+        for number, source in enumerate(SEARCHED)
+    }
+
+
+def _finds(search, row):
+    if not search["from"] <= row["date"] <= search["to"]:
+        return False
+    pattern = re.compile(search["words"], re.IGNORECASE)
+    return pattern.search(row["title"]) or pattern.search(row["text"][:OPENING])
 
 
 def shared_fortnights():

@@ -1,6 +1,7 @@
 """The inputs that the scores are fitted on: each source as it is, and in other shapes."""
 
 import random
+import re
 from collections import defaultdict
 from dataclasses import dataclass
 from datetime import date, timedelta
@@ -16,7 +17,14 @@ from commonality_spark.indexing.index import Index
 
 # What each shape weighs in the fit. For a corpus, in itself; for the fortnights, all together.
 CORPUS_WEIGHTS = {"whole": 1, "undated": 0.3, "dated": 0.3, "headlines": 0.3, "long tail": 0.25}
-FORTNIGHT_WEIGHTS = {"in the archive": 6, "alone": 3, "undated": 0.5, "headlines": 0.5}
+FORTNIGHT_WEIGHTS = {
+    "in the archive": 7,
+    "in twelve weeks": 3,
+    "alone": 3.5,
+    "undated": 0.5,
+    "headlines": 0.5,
+}
+PARTLY_LABELLED_WEIGHTS = {"jawikinews": 1, "reuters21578": 2.5}  # the only real templates
 LONG_TAILED = ("allsides", "gunviolence", "longtail")  # already
 SMALL_FROM = (
     "uci_march18",
@@ -27,6 +35,7 @@ SMALL_FROM = (
     "googlenews_ts",
 )
 SMALL_WEIGHT = 0.05
+SEARCHED_WEIGHT, THIN_WEIGHT, LOOK_ALIKE_WEIGHT = 0.25, 0.2, 0.5
 HEADLINE_WORDS = 10
 FIRST_DAY = date(2020, 1, 6)
 
@@ -49,11 +58,16 @@ def all_samples():
     samples = list(_fortnight_samples())
     for name in labels.EVENT_CORPORA + labels.STORY_CORPORA:
         samples += _corpus_samples(name)
-    samples += [sample_of(labels.labelled_corpus(name)) for name in labels.PARTLY_LABELLED]
+    for name in labels.PARTLY_LABELLED:
+        samples.append(
+            sample_of(labels.labelled_corpus(name), weight=PARTLY_LABELLED_WEIGHTS[name])
+        )
     headlines = [row["title"] for row in labels.labelled_corpus("allsides")]
     for seed in range(8):
         samples.append(sample_of(reworded_headlines(seed, headlines), "small", SMALL_WEIGHT))
-    return samples + list(_small_samples())
+    for more in (_small_samples, _handfuls, _searched_samples, _thin_samples, _look_alike_samples):
+        samples += more()
+    return samples
 
 
 def sample_of(rows, shape="whole", weight=1.0):
@@ -77,6 +91,9 @@ def _fortnight_samples():
     alone = [[row for row in archive if row["source"] == name] for name in names]
     shapes = {
         "in the archive": [archive],
+        "in twelve weeks": [
+            _in_twelve_weeks(archive, rows, n) for n, rows in enumerate(alone[1::2])
+        ],
         "alone": alone,
         "undated": [_without(rows, "date") for rows in alone[::4]],
         "headlines": [_without(rows, "text") for rows in alone[2::4]],
@@ -84,6 +101,15 @@ def _fortnight_samples():
     for shape, inputs in shapes.items():
         for rows in inputs:
             yield sample_of(rows, shape, FORTNIGHT_WEIGHTS[shape] / len(inputs))
+
+
+def _in_twelve_weeks(archive, fortnight, number):
+    """At their end, as a scheduled run sees its newest days, or in their middle."""
+    last = date.fromisoformat(max(row["date"] for row in fortnight)) + timedelta(number % 2 * 35)
+    first, source = str(last - timedelta(84)), fortnight[0]["source"]
+    unlabelled = dict.fromkeys(("source", "event", "story", "chain"))
+    rows = (row for row in archive if first < row["date"] <= str(last))
+    return [row if row["source"] == source else row | unlabelled for row in rows]
 
 
 def _corpus_samples(name):
@@ -97,7 +123,7 @@ def _corpus_samples(name):
     if name not in LONG_TAILED:
         inputs += [("long tail", _long_tail(rows, seed)) for seed in range(2)]
     # uci is two days of one source, and long stories have few corpora.
-    share = 0.5 if name.startswith("uci") else 2 if name in labels.STORY_CORPORA else 1
+    share = 0.5 if name.startswith("uci") else 2.5 if name in labels.STORY_CORPORA else 1
     return [sample_of(rows, shape, share * CORPUS_WEIGHTS[shape]) for shape, rows in inputs]
 
 
@@ -116,6 +142,71 @@ def _small_samples():
         if generator.random() < 0.5:
             rows += templated_reports(seed, rows[0]["date"])
         yield sample_of(rows, "small", SMALL_WEIGHT)
+
+
+def _handfuls():
+    """A few articles of one day, as `assign` is given between runs; and days with templates."""
+    days = defaultdict(list)
+    for row in labels.real_archive():
+        if row["source"]:
+            days[row["date"]].append(row)
+    generator = random.Random(0)
+    busy = [rows for rows in days.values() if len(rows) >= 10]
+    for seed, rows in enumerate(generator.sample(busy, 24)):
+        yield sample_of(
+            rows + templated_reports(100 + seed, rows[0]["date"]), "small", SMALL_WEIGHT
+        )
+    for rows in generator.sample(busy, 60):
+        yield sample_of(generator.sample(rows, generator.randint(3, 10)), "small", SMALL_WEIGHT / 4)
+
+
+def _searched_samples():
+    for number, rows in enumerate(labels.searched_corpora().values()):
+        yield sample_of(rows, "whole", SEARCHED_WEIGHT)
+        if number % 2:
+            yield sample_of(_without(rows, "date"), "undated", SEARCHED_WEIGHT / 2)
+        else:
+            yield sample_of(_bags_of_words(rows), "bags", SEARCHED_WEIGHT / 2)
+
+
+def _thin_samples():
+    """Archives that are mostly one-offs, on subjects that recur over the years."""
+    stories = defaultdict(list)
+    for row in labels.real_archive():
+        if row["source"]:
+            stories[row["story"]].append(row)
+    chains = {story[0]["chain"]: story for story in stories.values()}
+    for seed in range(3):
+        generator, rows = random.Random(seed), []
+        for story in generator.sample(list(chains.values()), 2000):
+            count = 1 if generator.random() < 0.8 else generator.choice((2, 3, 8))
+            shift = timedelta(generator.randrange(-1500, 1500))
+            rows += [
+                row | {"date": str(date.fromisoformat(row["date"]) + shift)}
+                for row in generator.sample(story, min(len(story), count))
+            ]
+        yield sample_of(_without(rows, "date") if seed == 2 else rows, "thin", THIN_WEIGHT)
+
+
+def _look_alike_samples():
+    """Undated events of several articles, one a story, with others like them from other years."""
+    stories = defaultdict(lambda: defaultdict(list))
+    for row in labels.real_archive():
+        if row["source"]:
+            stories[row["story"]][row["event"]].append(row)
+    largest = [max(events.values(), key=len) for events in stories.values()]
+    for seed, least in enumerate((3, 4, 5)):
+        generator = random.Random(seed)
+        chains = {event[0]["chain"]: event for event in generator.sample(largest, len(largest))}
+        rows = [row for event in chains.values() if len(event) >= least for row in event]
+        yield sample_of(_without(rows, "date"), "look-alikes", LOOK_ALIKE_WEIGHT)
+
+
+def _bags_of_words(rows):
+    return [
+        row | {"title": "", "text": " ".join(sorted(re.findall("[a-z]+", row["text"].lower())))}
+        for row in rows
+    ]
 
 
 def _without(rows, column):
