@@ -30,17 +30,8 @@ from commonality_spark.clustering.auto.method import grow
 from commonality_spark.evaluation.clusters import score_clusters
 
 SCORES = files("commonality_spark.clustering.auto") / "scores.json"
-# The corpora that each fold scores, and those that it also hides since they share articles.
-FOLDS = (
-    (("uci_march18", "uci_april15", "zh_eventmonitor"), ()),
-    (("ecbplus", "jawikinews"), ("longtail",)),
-    (("allsides", "googlenews_ts"), ()),
-    (("gunviolence", "timeline17"), ()),
-    (("groundnews", "tdt2_bow"), ()),
-    (("fnc1_stories", "reuters21578"), ("longtail",)),
-    (("longtail",), ("ecbplus", "fnc1_stories")),
-)
 CORPORA = labels.EVENT_CORPORA + labels.STORY_CORPORA + labels.PARTLY_LABELLED
+SCORED_SHAPES = ("whole", "in the archive", "in twelve weeks", "alone")
 SHIPPED, NO_PAIRS, NO_GROWTH = "", "without pairs", "without growth"
 
 
@@ -52,8 +43,9 @@ def inputs():
 def folds():
     """(scored, hidden) sources. Each of the first five folds also has a fifth of the fortnights."""
     shared, own = labels.shared_fortnights(), labels.own_fortnights()
-    for number, (corpora, related) in enumerate(FOLDS):
+    for number, (corpora, related) in enumerate(labels.CORPUS_FOLDS):
         scored = [*corpora, *shared[number : number + 1], *(own[number::5] if number < 5 else ())]
+        scored += labels.SEARCHED[number :: len(labels.CORPUS_FOLDS)]
         yield scored, [*scored, *related]
 
 
@@ -63,7 +55,7 @@ def left_out_scores(fold, variants):
     scores, found = scores_of(fit_scores(inputs(), hidden)), {}
     for sample in (each.sample for each in inputs()):
         sources = set(sample.source) & set(scored)
-        if sources and sample.shape in ("whole", "in the archive", "alone"):
+        if sources and sample.shape in SCORED_SHAPES:
             hierarchy = build_hierarchy(InlineEngine(), sample.originals.items, scores)
             for variant in variants:
                 for level, groups in _groups(sample, hierarchy, variant).items():
@@ -93,7 +85,9 @@ def print_scores(found, variants):
         **{f"- {name}": ([name], "in the archive") for name in shared},
         "The same, each alone": (shared, "alone"),
         f"{len(own)} more fortnights, inside the archive": (own, "in the archive"),
+        "Ten of all these, inside twelve weeks": (sorted(shared + own)[1::2], "in twelve weeks"),
         **{name: ([name], "whole") for name in CORPORA},
+        "Long stories of the archive, by themselves": (labels.SEARCHED, "whole"),
     }
     columns = [(variant, level) for variant in variants for level in ("event", "story")]
     print_row(

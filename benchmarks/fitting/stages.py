@@ -1,11 +1,17 @@
-"""Fitting a level's three scores in turn, each on what the one before makes of the samples."""
+"""Fitting a level's link score, and then its node score on the trees that the links give.
+
+The node score must allow for the errors that the links have on a corpus they were not fitted on.
+So each corpus gives a second tree, from a link score fitted without it (cross-fitting).
+"""
 
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
+from itertools import compress
 
 import numpy as np
 
-from benchmarks.fitting.regression import fit_network
+from benchmarks.fitting.labels import CORPUS_FOLDS
+from benchmarks.fitting.regression import Examples, Recipe, fit_network
 from benchmarks.fitting.samples import Sample
 from benchmarks.fitting.targets import Labelling, link_targets, node_targets
 from benchmarks.inline import InlineEngine, InlineShared
@@ -13,12 +19,18 @@ from commonality_spark.clustering.auto.fitted import Network
 from commonality_spark.clustering.auto.hierarchy import choose_nodes
 from commonality_spark.clustering.auto.key_index import build_key_index
 from commonality_spark.clustering.auto.levels import EVENTS, STORIES
-from commonality_spark.clustering.auto.link_scores import FirstEstimate, Neighbourhoods
+from commonality_spark.clustering.auto.link_scores import Neighbourhoods
 from commonality_spark.clustering.auto.links import find_links
 from commonality_spark.clustering.auto.nodes import build_nodes
 
-# Networks averaged in the node score. A few large nodes decide the stories, so one fit is erratic.
-NODE_MEMBERS = {EVENTS.name: 1, STORIES.name: 3}
+LINKS = Recipe(rows=80_000, epochs=3, penalty=0.4)
+# A few large nodes decide the stories, so one fit is erratic.
+NODES = {
+    EVENTS.name: Recipe(rows=200_000, epochs=4, penalty=0.1),
+    STORIES.name: Recipe(rows=200_000, epochs=4, penalty=0.1, members=5),
+}
+# Links are fitted mostly to a real archive, and nodes to every kind of input.
+FORTNIGHTS_IN_LINKS = 2
 
 
 @dataclass(frozen=True)
@@ -33,7 +45,7 @@ class Linked:
     @staticmethod
     def of(sample, items, item, level):
         index = InlineShared(build_key_index(items))
-        around = Neighbourhoods.of(items, find_links(items, index, level), level)
+        around = Neighbourhoods.of(items, find_links(items, index, level), index.value, level)
         return Linked(sample, item, index, around)
 
 
@@ -60,25 +72,46 @@ def linked_events(articles, all_nodes, score):
 def fit_level(inputs, level, left_out):
     """The level's document, and the nodes of each input."""
     labellings = [_labelling(each, level, left_out) for each in inputs]
-
-    def fitted(examples_of, parts, members=1):
-        examples = [
-            (each.sample.weight, *examples_of(part, labelling))
-            for each, part, labelling in zip(inputs, parts, labellings, strict=True)
-        ]
-        document = fit_network([each for each in examples if len(each[1].rows)], members)
-        return document, Network.from_document(document)
-
-    arounds, document = [each.around for each in inputs], {}
-    document["first_link"], network = fitted(_first_link_examples, arounds)
-    estimates = [FirstEstimate.of(around, network) for around in arounds]
-    document["link"], network = fitted(_link_examples, estimates)
-    nodes = [
-        build_nodes(InlineEngine(), each.around, estimate.revised(network), each.index, level)
-        for each, estimate in zip(inputs, estimates, strict=True)
+    weights = np.array([each.sample.weight for each in inputs])
+    in_links = weights * [FORTNIGHTS_IN_LINKS if _is_real(each) else 1 for each in inputs]
+    examples = [
+        Examples.drawn(
+            link_targets(each.around.items, each.around.strength, labelling),
+            each.around.statistics,
+            LINKS.rows * share,
+        )
+        for each, labelling, share in zip(inputs, labellings, in_links / sum(in_links), strict=True)
     ]
-    document["node"], _ = fitted(_node_examples, nodes, NODE_MEMBERS[level.name])
-    return document, nodes
+
+    @cache
+    def link_score(hidden):
+        seen = (hidden.isdisjoint(each.sample.source) for each in inputs)
+        return fit_network(list(compress(examples, seen)), LINKS)
+
+    recipe, nodes, node_examples = NODES[level.name], [], []
+    for each, labelling, share in zip(inputs, labellings, weights / sum(weights), strict=True):
+        fits = list(dict.fromkeys([frozenset(), _related(each.sample)]))
+        for hidden in fits:
+            chances = each.around.chances(Network.from_document(link_score(hidden)))
+            built = build_nodes(InlineEngine(), each.around, chances, each.index, level)
+            targets, count = node_targets(built.tree, labelling), recipe.rows * share / len(fits)
+            node_examples.append(
+                Examples.drawn(targets, partial(_rows_of, built.statistics), count)
+            )
+        nodes.append(built)
+    return {"link": link_score(frozenset()), "node": fit_network(node_examples, recipe)}, nodes
+
+
+def _is_real(linked):
+    return linked.sample.shape in ("in the archive", "in twelve weeks", "alone")
+
+
+def _related(sample):
+    """The corpora of its fold. The fortnights are so many that none sways the link score."""
+    for scored, hidden in CORPUS_FOLDS:
+        if not set(scored).isdisjoint(sample.source):
+            return frozenset(scored + hidden)
+    return frozenset()
 
 
 def _labelling(linked, level, left_out):
@@ -86,19 +119,6 @@ def _labelling(linked, level, left_out):
     are_events = level is EVENTS and bool((sample.event >= 0).any())
     label = np.where(hidden, -1, sample.event if are_events else sample.chain)
     return Labelling(linked.item, label, are_events, only_apart=level is EVENTS and not are_events)
-
-
-def _first_link_examples(around, labelling):
-    return link_targets(around.items, around.strength, labelling), around.statistics
-
-
-def _link_examples(estimate, labelling):
-    items = estimate.neighbourhoods.items
-    return link_targets(items, estimate.graph, labelling), estimate.statistics
-
-
-def _node_examples(nodes, labelling):
-    return node_targets(nodes.tree, labelling), partial(_rows_of, nodes.statistics)
 
 
 def _rows_of(statistics, rows):

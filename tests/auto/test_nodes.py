@@ -9,8 +9,9 @@ from scipy.special import expit
 from benchmarks.inline import InlineEngine
 from commonality_spark.clustering.auto import node_terms, nodes
 from commonality_spark.clustering.auto.fitted import Network
-from commonality_spark.clustering.auto.item_vectors import KEY, LEAD_SHARE, UNIT
+from commonality_spark.clustering.auto.item_vectors import KEY, LEAD_SHARE, UNIT, importance
 from commonality_spark.clustering.auto.key_index import build_key_index
+from commonality_spark.clustering.auto.local_cosines import PADDING, local_cosines
 from commonality_spark.clustering.auto.node_terms import BACKGROUND, TOP_TERMS, UNSEEN
 from commonality_spark.clustering.auto.tree import build_tree
 from commonality_spark.core.placement import NO_DAY
@@ -67,13 +68,8 @@ def test_term_statistics_are_those_of_the_summed_vectors(seed, blocks, language_
     described = 0
     for node, own in enumerate(members):
         total = weighted[own].sum(axis=0)
-        left, right = (weighted[side].sum(axis=0) for side in children_of(tree, node, members))
         for column, name in enumerate(("whole", "lead", "name")):
-            square, product = (
-                total[:, column] @ total[:, column],
-                left[:, column] @ right[:, column],
-            )
-            assert_statistics(found, node, {f"{name}_square": square, f"{name}_product": product})
+            assert_statistics(found, node, {f"{name}_square": total[:, column] @ total[:, column]})
 
         weight = total @ [1 - LEAD_SHARE, LEAD_SHARE, 0]
         *top, next_best = np.argsort(-weight)[: TOP_TERMS + 1]
@@ -119,7 +115,7 @@ def test_link_statistics_are_sums_over_pairs_of_members(seed):
         expected = {
             "kept_links": (links[within].sum() + squares) / (links[own].sum() + squares),
             "leaving_links": np.log(leaving(own) / weight[own].sum() + 0.02),
-            **{"inner_chance": 1, "linkage": 0, "join_best": 0, "join_balance": 0},
+            **{"inner_chance": 1, "linkage": 0},
         }
         if node >= tree.leaves:
             left, right = children_of(tree, node, members)
@@ -129,13 +125,42 @@ def test_link_statistics_are_sums_over_pairs_of_members(seed):
                 "inner_chance": links[within].sum() / pairs[within].sum(),
                 "inner_similarity": (links * similarity)[within].sum() / links[within].sum(),
                 "linkage": join / np.prod(sides),
-                "join_chance": join / pairs[between].sum(),
-                "join_best": chance[between].max(),
-                "join_links": np.log(join / min(sides) + 0.01),
-                "join_share": join / (min(leaving(left), leaving(right)) + 0.05),
-                "join_balance": np.log(max(sides) / min(sides)),
             }
         assert_statistics(found, node, expected)
+
+
+@pytest.mark.parametrize("bridge", [0.1, 0.9])
+def test_conductance_finds_the_cleanest_split_below_a_late_straggler(seed, bridge):
+    generator = np.random.default_rng(seed)
+    items, _ = random_items(generator)
+    half = np.arange(COUNT) < COUNT // 2
+    chance = random_matrix(generator, 1) * 0.1 + 0.9
+    chance *= (half[:, None] == half) & ~np.eye(COUNT, dtype=bool)
+    chance[0, -1] = chance[-1, 0] = bridge
+    chance[1], chance[:, 1] = 0, 0
+    chance[1, 2] = chance[2, 1] = 1e-6  # it joins after the halves have
+    graph, weight = graph_of(chance), items.weight
+    tree = build_tree(graph, weight)
+    found = nodes._link_statistics(tree, items, graph, graph.weight)
+    volume = (chance * np.outer(weight, weight)).sum(axis=1) + weight**2
+    cut = bridge * weight[0] * weight[-1] + nodes.SPLIT_PRIOR * volume.sum()
+    assert 1 in (tree.left[-1], tree.right[-1])
+    expected = cut / min(volume[half].sum(), volume[~half].sum())
+    assert np.exp(found["log_conductance"][-1]) == pytest.approx(expected, rel=0.1)
+
+
+def test_local_cosines_weigh_a_key_by_its_holders_in_the_nearby_days(seed):
+    items, dense = random_items(np.random.default_rng(seed), 3)
+    keys = np.ceil(importance(dense.reshape(-1, 4).astype(np.uint8))).reshape(COUNT, -1)
+    keys *= dense[:, :, KEY]
+    nearby = np.abs(items.day[:, None].astype(int) - items.day) <= 3
+    holders = nearby @ dense[:, :, KEY].astype(int) + 1
+    idf = np.log((nearby.sum(axis=1, keepdims=True) + PADDING) / holders)
+    source, target = np.triu_indices(COUNT, 1)
+    found = local_cosines(build_key_index(items), source, target, days=3)
+    for cosines, rows in zip(found.values(), (keys, keys * idf, keys / holders**0.5), strict=True):
+        rows = rows / (np.linalg.norm(rows, axis=1, keepdims=True) + 1e-9)
+        assert cosines**2 == pytest.approx((rows @ rows.T)[source, target], abs=1e-4)
 
 
 def test_a_network_reads_its_inputs_by_name(seed):

@@ -70,10 +70,10 @@ def test_a_ranking_is_the_given_cluster_and_then_the_admitted_shortlist(seed):
 
 
 @seeded
-def test_a_unit_moves_to_the_best_of_the_larger_and_the_better_stories(seed):
+def test_a_unit_moves_to_the_best_of_the_long_stories_that_are_larger_or_better(seed):
     generator = np.random.default_rng(seed)
     matrix = generator.uniform(-0.5, 1, (COUNT, CLUSTERS)).clip(0)
-    sizes, typical = np.array([2, 2, 3, 5, 6, 9, 18, 40]), generator.uniform(0.5, 1, CLUSTERS)
+    sizes, typical = 100 * np.array([2, 2, 3, 5, 6, 9, 18, 40]), generator.uniform(0.5, 1, CLUSTERS)
     unit, story = generator.integers(0, 25, COUNT), generator.integers(NO_CLUSTER, CLUSTERS, 30)
     expected = story.copy()
     for each in set(unit):
@@ -81,7 +81,8 @@ def test_a_unit_moves_to_the_best_of_the_larger_and_the_better_stories(seed):
         has_story = story[each] != NO_CLUSTER
         larger = sizes >= membership.LARGER * (sizes[story[each]] if has_story else 1)
         better = fit > max(membership.OVERLAP, membership.BETTER * fit[story[each]])
-        fit *= (larger & (fit > membership.RECRUIT)) | (better & has_story)
+        fit *= (larger & (fit > membership.MOVE)) | (better & has_story)
+        fit *= sizes >= membership.LONG_STORY
         if fit.any():
             expected[each] = fit.argmax()
     level = SimpleNamespace(ranked=scores_of(matrix), sizes=sizes, typical=typical)

@@ -40,7 +40,6 @@ class Network:
 
 @dataclass(frozen=True)
 class LevelScores:
-    first_link: Network
     link: Network
     node: Network
 

@@ -9,7 +9,7 @@ from commonality_spark.clustering.auto.fitted import LevelScores, Network
 from commonality_spark.clustering.auto.items import Items
 from commonality_spark.clustering.auto.key_index import build_key_index
 from commonality_spark.clustering.auto.levels import EVENTS, STORIES, Level
-from commonality_spark.clustering.auto.link_scores import FirstEstimate, Neighbourhoods
+from commonality_spark.clustering.auto.link_scores import Neighbourhoods
 from commonality_spark.clustering.auto.links import find_links
 from commonality_spark.clustering.auto.nodes import Nodes, build_nodes
 from commonality_spark.engine.engine import Engine
@@ -48,11 +48,11 @@ def choose_nodes(nodes: Nodes, score: Network) -> np.ndarray:
 
 
 def _nodes(engine: Engine, items: Items, level: Level, scores: LevelScores) -> Nodes:
-    with engine.share(build_key_index(items)) as index:
-        around = Neighbourhoods.of(items, find_links(items, index, level), level)
-        chances = FirstEstimate.of(around, scores.first_link).revised(scores.link)
-        return build_nodes(engine, around, chances, index, level)
+    index = build_key_index(items)
+    with engine.share(index) as shared:
+        around = Neighbourhoods.of(items, find_links(items, shared, level), index, level)
+        return build_nodes(engine, around, around.chances(scores.link), shared, level)
 
 
 def _dendrogram(nodes: Nodes) -> Dendrogram:
-    return Dendrogram(nodes.tree, nodes.statistics["linkage"], nodes.statistics["inner_chance"])
+    return Dendrogram(nodes.tree, nodes.linkage, nodes.statistics["inner_chance"])

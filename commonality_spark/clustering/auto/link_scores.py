@@ -1,10 +1,5 @@
-"""The chance that a link's two ends share an event, or a story.
+"""The chance that a link's two ends share an event, or a story."""
 
-It is estimated twice. The second time also sees the first estimates around the link, so that a
-link within a group is believed more than a bridge between two.
-"""
-
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,12 +8,13 @@ from commonality_spark.clustering.auto.fitted import Network, Statistics
 from commonality_spark.clustering.auto.graph import Graph
 from commonality_spark.clustering.auto.item_vectors import LEAD_SHARE
 from commonality_spark.clustering.auto.items import Items, days_apart
-from commonality_spark.clustering.auto.key_index import TIMELY, decay
+from commonality_spark.clustering.auto.key_index import TIMELY, KeyIndex, decay
 from commonality_spark.clustering.auto.levels import Level
 from commonality_spark.clustering.auto.links import OF_BOTH, OVERLAP_UNIT, OVERLAPS, Links
+from commonality_spark.clustering.auto.local_cosines import local_cosines
 from commonality_spark.core.placement import NO_DAY
 
-LEAST_CHANCE = 0.02  # weaker links are not estimated again, and take no part in the tree
+LEAST_CHANCE = 0.02  # weaker links are dropped
 _BATCH = 1 << 14  # links; their statistics then stay in the processor's cache
 
 
@@ -33,9 +29,10 @@ class Neighbourhoods:
     strongest: np.ndarray  # by item: its greatest strengths, falling
     look_alikes: np.ndarray  # by item: its similarity to the best items that are remote in time
     list_cosine: np.ndarray  # by link: between the neighbour lists of its ends
+    local_cosines: Statistics  # by link
 
     @staticmethod
-    def of(items: Items, links: Links, level: Level) -> "Neighbourhoods":
+    def of(items: Items, links: Links, index: KeyIndex, level: Level) -> "Neighbourhoods":
         source, target = links.source, links.target
         blend = np.array([1 - LEAD_SHARE, LEAD_SHARE], np.float32) / OVERLAP_UNIT
         similarity = links.overlaps[:, 0] * blend[0] + links.overlaps[:, 1] * blend[1]
@@ -43,10 +40,25 @@ class Neighbourhoods:
         strength = Graph(len(items), source, target, similarity * decay(apart, level))
         strongest = strength.heaviest(TIMELY)
         remote = strength.weighted(similarity * (apart > level.remote)).heaviest(3)
-        cosine = _list_cosines(strength.weighted(strength.weight**2), strongest[:, 0] ** 2)[0]
+        days = level.local_days
         return Neighbourhoods(
-            items, links, similarity, strength, strongest, remote.mean(axis=1), cosine
+            items=items,
+            links=links,
+            similarity=similarity,
+            strength=strength,
+            strongest=strongest,
+            look_alikes=remote.mean(axis=1),
+            list_cosine=_list_cosines(strength.weighted(strength.weight**2), strongest[:, 0] ** 2),
+            local_cosines=local_cosines(index, source, target, days) if days else {},
         )
+
+    def chances(self, network: Network) -> np.ndarray:
+        """By link."""
+        chance = np.empty(len(self.similarity), np.float32)
+        for start in range(0, len(chance), _BATCH):
+            batch = np.arange(start, min(start + _BATCH, len(chance)))
+            chance[batch] = network(self.statistics(batch))
+        return chance
 
     def statistics(self, chosen: np.ndarray) -> Statistics:
         items, strength = self.items, self.strength.weight[chosen]
@@ -57,8 +69,13 @@ class Neighbourhoods:
         days, strongest = items.day[ends], self.strongest.take(ends, axis=0)
         apart, dated = days_apart(*days), (days != NO_DAY).all(axis=0)
         gap = items.first_day[ends].max(axis=0) - items.last_day[ends].min(axis=0)
+        named = dict(zip(OVERLAPS, overlaps, strict=True))
+        # Two reports on one template are alike in all but their names.
+        other_names = named["lead_names_missing_min"] / (named["lead_names_min"] + np.float32(0.05))
         return {
-            **dict(zip(OVERLAPS, overlaps, strict=True)),
+            **named,
+            "alike_but_for_names": named["whole_cosine"] ** 4 * other_names**2,
+            **{name: values[chosen] for name, values in self.local_cosines.items()},
             "dated": dated,
             "same_day": dated & (apart == 0),
             "days_apart": np.log1p(np.minimum(apart, 400)),
@@ -75,65 +92,11 @@ class Neighbourhoods:
         }
 
 
-@dataclass(frozen=True)
-class FirstEstimate:
-    """The links that the first estimate leaves, and the graph that they form."""
-
-    neighbourhoods: Neighbourhoods
-    chance: np.ndarray  # by link
-    kept: np.ndarray  # the links of `graph`
-    graph: Graph
-    list_cosine: np.ndarray  # by edge of the graph
-    shared: np.ndarray  # likewise: the expected number of neighbours in common
-    degree: np.ndarray  # by item
-    best: np.ndarray  # by item
-
-    @staticmethod
-    def of(neighbourhoods: Neighbourhoods, network: Network) -> "FirstEstimate":
-        chance = _estimate(network, neighbourhoods.statistics, len(neighbourhoods.similarity))
-        kept = np.flatnonzero(chance > LEAST_CHANCE)
-        graph = neighbourhoods.strength.weighted(chance).where(kept)
-        cosine, shared = _list_cosines(graph, np.ones(graph.count, np.float32))
-        degree, best = graph.degrees().astype(np.float32), graph.heaviest(1)[:, 0]
-        return FirstEstimate(neighbourhoods, chance, kept, graph, cosine, shared, degree, best)
-
-    def statistics(self, edges: np.ndarray) -> Statistics:
-        chance, shared = self.graph.weight[edges], self.shared[edges]
-        ends = np.stack([self.graph.source[edges], self.graph.target[edges]])
-        others = np.maximum(self.degree[ends] - chance, 0)
-        return {
-            **self.neighbourhoods.statistics(self.kept[edges]),
-            "first_log_odds": np.log(chance / (1.001 - chance)),
-            "chance_list_cosine": self.list_cosine[edges],
-            "shared_neighbours": np.log1p(shared),
-            **_ends("other_neighbours", np.log1p(others)),
-            **_ends("neighbours_shared", shared / (others + 0.3)),
-            **_ends("best_chance", self.best[ends]),
-        }
-
-    def revised(self, network: Network) -> Graph:
-        """Every link, weighted by its chance."""
-        chance = self.chance.copy()
-        chance[self.kept] = _estimate(network, self.statistics, len(self.kept))
-        return self.neighbourhoods.strength.weighted(chance)
-
-
-def _estimate(
-    network: Network, statistics: Callable[[np.ndarray], Statistics], count: int
-) -> np.ndarray:
-    chance = np.empty(count, np.float32)
-    for start in range(0, count, _BATCH):
-        batch = np.arange(start, min(start + _BATCH, count))
-        chance[batch] = network(statistics(batch))
-    return chance
-
-
-def _list_cosines(graph: Graph, own: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """With each item its own neighbour, of weight `own`; and the dot products without that."""
-    shared = graph.shared_neighbours()
+def _list_cosines(graph: Graph, own: np.ndarray) -> np.ndarray:
+    """With each item its own neighbour, of weight `own`."""
     length = np.sqrt(graph.weighted(graph.weight**2).degrees() + own**2 + 1e-24).astype(np.float32)
-    products = shared + graph.weight * (own[graph.source] + own[graph.target])
-    return products / length[graph.source] / length[graph.target], shared
+    products = graph.shared_neighbours() + graph.weight * (own[graph.source] + own[graph.target])
+    return products / length[graph.source] / length[graph.target]
 
 
 def _count_above(falling: np.ndarray, values: np.ndarray) -> np.ndarray:

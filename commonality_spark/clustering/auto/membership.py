@@ -1,8 +1,8 @@
 """Growth: where the articles end up, given their seeds and their similarities to the profiles.
 
 A seed keeps its articles, since the tree knows more of them than a profile can. What the tree
-left alone may join an event, and an event or a lone article may move to a larger story,
-or to one that it fits much better.
+left alone may join an event, and an event or a lone article may move to a long story, if
+that is larger than its own or fits it much better. The tree holds shorter stories whole.
 """
 
 from dataclasses import replace
@@ -19,9 +19,11 @@ from commonality_spark.core.placement import NO_CLUSTER, UNDECIDED
 from commonality_spark.core.placer import Placer, Stories, best_clusters
 
 # Shares of a group's typical similarity, the mean over its seed:
-RECRUIT = 0.35  # an article or an event joins above this
+RECRUIT = 0.35  # a lone article joins above this
+MOVE = 0.45  # an event or a lone article moves to a larger story above this
 NEWCOMER = 0.25  # but an unseen article, which no tree has left out, joins an event above this
 OVERLAP = 0.1  # an article with an event is also listed under any other above this
+LONG_STORY = 400  # articles
 LARGER = 1.25  # times as many articles as the story that is left
 BETTER = 1.5  # times the fit to that story, for a move whatever the sizes
 
@@ -46,7 +48,7 @@ def _moved(unit: np.ndarray, story: np.ndarray, level: ScoredLevel) -> np.ndarra
     own = np.bincount(sums.row, mean * (sums.col == story[sums.row]), len(story))[sums.row]
     larger = sizes[sums.col] >= LARGER * sizes[story[sums.row]]
     better = (story[sums.row] != NO_CLUSTER) & (mean > np.maximum(OVERLAP, BETTER * own))
-    moves = np.flatnonzero((larger & (mean > RECRUIT)) | better)
+    moves = np.flatnonzero((sizes[sums.col] >= LONG_STORY) & ((larger & (mean > MOVE)) | better))
     moves = moves[np.lexsort((-mean[moves], sums.row[moves]))]
     moves = moves[ragged.ranks(sums.row[moves]) == 0]
     story = story.copy()

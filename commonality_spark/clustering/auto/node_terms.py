@@ -32,7 +32,6 @@ UNSEEN = 8  # items imagined beside a node, or nothing would single out an archi
 
 COLUMNS = (
     *("whole_square", "lead_square", "name_square"),  # of the weighted sum of its vectors
-    *("whole_product", "lead_product", "name_product"),  # between the sums of its two children
     *("kappa_near", "kappa_wide", "kappa_archive"),  # the mean of its three best terms'
     "best_kappa",
     "coverage",  # the share of its items that have a top term among their keys, on average
@@ -141,9 +140,9 @@ def _walk(
                 row[2] += sums[i, 0] ** 2 * facts[term, 0]
         else:
             left, right = children[at]
-            terms, sums = _added(summed[left], summed[right], slot, facts, row[3:6])
+            terms, sums = _added(summed[left], summed[right], slot, facts, row[:3])
             for column in range(3):
-                row[column] = rows[left, column] + rows[right, column] + 2 * row[3 + column]
+                row[column] = rows[left, column] + rows[right, column] + 2 * row[column]
             summed[left] = summed[right] = nothing
         weight = (1 - LEAD_SHARE) * sums[:, 0] + LEAD_SHARE * sums[:, 1]
         if len(terms) > 2 * SUMMED_TERMS:
@@ -151,7 +150,7 @@ def _walk(
             terms, sums, weight = terms[kept], sums[kept], weight[kept]
         summed[at] = terms, sums
         _describe(
-            terms, sums[:, 2], weight, forest.size[node], forest.nearby[node], index, facts, row[6:]
+            terms, sums[:, 2], weight, forest.size[node], forest.nearby[node], index, facts, row[3:]
         )
     return rows
 

@@ -1,4 +1,8 @@
-"""The candidate groups of a level, and the statistics that the node score reads."""
+"""The candidate groups of a level, and the statistics that the node score reads.
+
+They are of a node's members alone, and not of the merges that made it: a few more articles can
+change the order of the merges, and must not change the score of the same group.
+"""
 
 from dataclasses import dataclass, replace
 
@@ -17,28 +21,33 @@ from commonality_spark.clustering.auto.node_terms import (
     term_statistics,
 )
 from commonality_spark.clustering.auto.tree import NO_NODE, Tree, build_tree
+from commonality_spark.core.compiled import kernel
 from commonality_spark.core.placement import NO_DAY
 from commonality_spark.engine.blocks import Shared
 from commonality_spark.engine.engine import Engine
 
 MOST_ITEMS = 20_000  # a tree, which one task must hold
-_OF_PARENT = ("linkage", "join_chance", "join_best", "join_share", "join_balance", "join_cosine")
-_OF_RELATIVES = ("size", "cohesion", "kappa_near", "kappa_archive", "kept_links", "spread")
+SPLIT_PRIOR = 0.005  # of a node's links count as cut by any split, so a crumb is no part
 
 
 @dataclass(frozen=True)
 class Nodes:
     items: Items  # with each tree's vectors in one block
     tree: Tree
+    linkage: np.ndarray  # the mean chance between its two children
     statistics: Statistics
 
 
 def build_nodes(
-    engine: Engine, around: Neighbourhoods, chances: Graph, index: Shared[KeyIndex], level: Level
+    engine: Engine,
+    around: Neighbourhoods,
+    chances: np.ndarray,
+    index: Shared[KeyIndex],
+    level: Level,
 ) -> Nodes:
     items = around.items
-    # Squared, so that a few sure links count for more than many doubtful ones.
-    likely = chances.weighted(chances.weight**2).where(chances.weight > LEAST_CHANCE)
+    kept = chances > LEAST_CHANCE
+    likely = around.strength.weighted(chances).where(kept)
     tree = build_tree(likely, items.weight)
     tree = tree.without(tree.size > MOST_ITEMS)
     vectors, partition = gather_trees(engine, items, tree)
@@ -49,21 +58,24 @@ def build_nodes(
     terms = term_statistics(engine, items, index, forest)
 
     weight = tree.totals(items.weight)
-    links = _link_statistics(tree, items, chances, around.similarity)
-    statistics = links | _cosines(tree, weight, terms) | _time_statistics(tree, items)
+    statistics = _link_statistics(tree, items, likely, around.similarity[kept])
+    linkage = statistics.pop("linkage")
+    statistics |= _cohesions(tree, items, terms) | _time_statistics(tree, items)
+    size, lost = np.log(weight), np.log(1.005 - statistics["kept_links"])
     statistics |= {
-        "size": np.log(weight),
+        "size": size,
         "is_item": tree.left == NO_NODE,
         "articles_an_item": np.log(tree.totals(items.articles) / tree.size),
         "best_neighbour": tree.totals(items.weight * around.strongest[:, 0]) / weight,
         "look_alikes": tree.totals(items.weight * around.look_alikes) / weight,
-        "linkage": np.log(links["linkage"] + 1e-3),
+        # A subject keeps nine in ten of its links, and a long story nearly all.
+        "log_lost_links": lost,
+        "size_by_lost_links": np.minimum(size, 6) * lost,
     }
     for name in ("kappa_near", "kappa_wide", "kappa_archive", "kept_links", "inner_chance"):
         statistics[f"log_{name}"] = np.log(statistics[name] + 0.03)
-    statistics |= _relatives(tree, weight, statistics)
     statistics = {name: values.astype(np.float32) for name, values in statistics.items()}
-    return Nodes(items, tree, statistics)
+    return Nodes(items, tree, linkage, statistics)
 
 
 def _spans(tree: Tree, items: Items) -> tuple[np.ndarray, np.ndarray]:
@@ -77,7 +89,6 @@ def _spans(tree: Tree, items: Items) -> tuple[np.ndarray, np.ndarray]:
 def _link_statistics(
     tree: Tree, items: Items, chances: Graph, similarity: np.ndarray
 ) -> Statistics:
-    """Those named "join" are of the links between a node's two children, and 0 for an item."""
     item_weight, is_merge = items.weight, tree.left != NO_NODE
     pairs = item_weight[chances.source] * item_weight[chances.target]
     expected = chances.weighted(chances.weight * pairs)
@@ -86,36 +97,49 @@ def _link_statistics(
     def at_join(values: np.ndarray) -> np.ndarray:
         return np.bincount(joining, values, len(tree) + 1)[:-1]
 
-    join, join_pairs, best = at_join(expected.weight), at_join(pairs), np.zeros(len(tree) + 1, "f4")
-    np.maximum.at(best, joining, chances.weight)
+    join, join_pairs = at_join(expected.weight), at_join(pairs)
     weight, own = tree.totals(item_weight), tree.totals(item_weight**2)
     inside, degree = tree.totals(join), tree.totals(expected.degrees())
     leaving = np.maximum(degree - 2 * inside, 0)
-    left, right = weight[tree.left], weight[tree.right]
     return {
         "inner_chance": np.where(is_merge, inside / (tree.totals(join_pairs) + 1e-9), 1),
         "inner_similarity": tree.totals(at_join(expected.weight * similarity)) / (inside + 1e-6),
         "kept_links": (2 * inside + own) / (degree + own),
         "leaving_links": np.log(leaving / weight + 0.02),
-        "linkage": join / (left * right),
-        "join_chance": join / (join_pairs + 1e-9),
-        "join_best": best[:-1],
-        "join_links": np.log(join / np.minimum(left, right) + 0.01),
-        "join_share": join / (np.minimum(leaving[tree.left], leaving[tree.right]) + 0.05),
-        "join_balance": np.abs(np.log(left / right)),
+        "log_conductance": np.log(_least_conductance(tree.left, tree.right, degree + own, leaving)),
+        "linkage": join / (weight[tree.left] * weight[tree.right]),
     }
 
 
-def _cosines(tree: Tree, weight: np.ndarray, terms: Statistics) -> Statistics:
-    """`terms`, with its squares and products turned into mean cosines and centroid cosines."""
-    terms = dict(terms)
+@kernel
+def _least_conductance(
+    left: np.ndarray, right: np.ndarray, volume: np.ndarray, leaving: np.ndarray
+) -> np.ndarray:
+    """How cleanly each node falls in two: the links that leave a part, over the lesser volume.
+
+    The parts tried are its children and their own best parts.
+    """
+    conductance, best = np.ones(len(left)), np.arange(len(left), dtype=np.int32)
+    for node in np.flatnonzero(left != NO_NODE):
+        for part in (left[node], right[node], best[left[node]], best[right[node]]):
+            lesser = min(volume[part], volume[node] - volume[part])
+            value = (leaving[part] + SPLIT_PRIOR * volume[node]) / lesser
+            if value < conductance[node]:
+                conductance[node], best[node] = value, part
+        if best[node] == node:
+            best[node] = left[node] if volume[left[node]] > volume[right[node]] else right[node]
+    return conductance
+
+
+def _cohesions(tree: Tree, items: Items, terms: Statistics) -> Statistics:
+    """`terms`, with its squares turned into the mean cosines of a node's items."""
+    terms, weight = dict(terms), tree.totals(items.weight)
     for vector, prefix in (("whole", ""), ("lead", "lead_"), ("name", "name_")):
-        square, product = terms.pop(f"{vector}_square"), terms.pop(f"{vector}_product")
-        lengths = np.sqrt(square[tree.left] * square[tree.right])
-        terms[f"{prefix}cohesion"] = square / weight**2
-        terms[f"join_{prefix}cosine"] = product / (lengths + 1e-3)
-        terms[f"join_{prefix}mean"] = product / (weight[tree.left] * weight[tree.right])
-    return terms
+        terms[f"{prefix}cohesion"] = terms.pop(f"{vector}_square") / weight**2
+    # Reports on one template agree in their words, and far less in their names.
+    in_names = tree.totals(items.weight * terms["name_cohesion"][: tree.leaves]) / weight
+    expected = terms["cohesion"] * in_names
+    return terms | {"names_agree": np.log((terms["name_cohesion"] + 0.01) / (expected + 0.01))}
 
 
 def _time_statistics(tree: Tree, items: Items) -> Statistics:
@@ -127,26 +151,8 @@ def _time_statistics(tree: Tree, items: Items) -> Statistics:
         tree.totals(weight * days**power) / np.maximum(total, 1) for power in (1, 2)
     )
     spread = np.log1p(np.sqrt(np.maximum(mean_square - mean**2, 0).round(2)))
-    both_dated = (total[tree.left] > 0) & (total[tree.right] > 0)
     return {
         "dated": total > 0,
         "spread": spread,
         "long_run": np.maximum(spread - 1, 0) * np.log(np.maximum(total / 2, 1)),
-        "join_days": np.log1p(np.abs(mean[tree.left] - mean[tree.right]) * both_dated),
-    }
-
-
-def _relatives(tree: Tree, weight: np.ndarray, own: Statistics) -> Statistics:
-    """How the node's parent was joined, and what changes towards it and the larger child."""
-    nodes, has_parent = np.arange(len(tree)), tree.parent != NO_NODE
-    parent = np.where(has_parent, tree.parent, nodes)
-    child = np.where(weight[tree.left] > weight[tree.right], tree.left, tree.right)
-    child = np.where(child == NO_NODE, nodes, child)
-    # Position 0 is an item, whose values say that nothing was joined.
-    joined = np.where(has_parent, tree.parent, 0)
-    return {
-        "has_parent": has_parent,
-        **{f"parent_{name}": own[name][joined] for name in _OF_PARENT},
-        **{f"parent_{name}_change": own[name][parent] - own[name] for name in _OF_RELATIVES},
-        **{f"child_{name}_change": own[name][child] - own[name] for name in _OF_RELATIVES[1:5]},
     }
