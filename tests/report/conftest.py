@@ -4,19 +4,27 @@ from pathlib import Path
 import pytest
 
 from benchmarks.report import READY, chromium, chromium_path
+from tests.sample import sample_rows
 
 SAMPLE = Path(__file__).parents[2] / "examples" / "news.jsonl"
 STORIES_AS_CLUSTERS = ("--granularity", -1)
+
+
+def with_many_events():
+    """The sample with every third article reprinted, so that each story has several events."""
+    rows = sample_rows()
+    return rows + [row | {"id": f"{row['id']}-reprint"} for row in rows[::3]]
 
 
 @pytest.fixture
 def run_of(commonality, tmp_path):
     """Clusters the sample, after `edit` has changed each row, or dropped it by giving None."""
 
-    def run(edit=lambda row: row, command=("cluster", "--out"), options=()):
-        rows = map(json.loads, SAMPLE.read_text(encoding="utf-8").splitlines())
+    def run(edit=lambda row: row, command=("cluster", "--out"), options=(), rows=None):
         archive, out = tmp_path / "in.jsonl", tmp_path / "run"
-        archive.write_text("\n".join(map(json.dumps, filter(None, map(edit, rows)))))
+        archive.write_text(
+            "\n".join(map(json.dumps, filter(None, map(edit, rows or sample_rows()))))
+        )
         result = commonality(command[0], archive, command[1], out, *options)
         assert result.code == 0, result.err
         return out

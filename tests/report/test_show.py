@@ -11,7 +11,7 @@ import pytest
 
 from benchmarks.replicated_run import replicate
 from commonality_spark.report.listing import as_csv
-from tests.report.conftest import STORIES_AS_CLUSTERS
+from tests.report.conftest import STORIES_AS_CLUSTERS, with_many_events
 from tests.sample import FORMAT_1, rows_of, sample_rows, write_rows
 
 EVERY_VIEW = [
@@ -55,7 +55,7 @@ def listed_ids(text):
 
 
 def test_stories_and_one_storys_timeline(commonality, run_of, tmp_path):
-    run = run_of()
+    run = run_of(rows=with_many_events())
     stories = rows_of(run, "stories")
     story = max(stories, key=lambda row: len(row["events"]))
     assert listed_ids(commonality("show", run, "--stories").out) == [
@@ -212,7 +212,7 @@ def test_any_headline_finds_its_event(commonality, run_of):
 
 
 def test_a_search_gives_a_timeline_and_leads_to_articles_in_no_event(commonality, run_of):
-    run = run_of()
+    run = run_of(rows=with_many_events())
     holding = [row for row in rows_of(run, "assignments") if "to" in row["title"].lower().split()]
     expected = Counter(row["cluster"] for row in holding)
     unplaced = expected.pop(None)
@@ -239,7 +239,7 @@ def test_without_titles_key_sentences_are_searched(commonality, run_of):
 
 
 def test_a_lost_id_says_what_became_of_it(commonality, tmp_path):
-    store, rows = tmp_path / "store", sample_rows()
+    store, rows = tmp_path / "store", with_many_events()
     ended = rows[0]["label"]
     rest = write_rows(tmp_path / "rest.jsonl", [row for row in rows if row["label"] != ended])
     commonality("recluster", write_rows(tmp_path / "all.jsonl", rows), "--store", store)
