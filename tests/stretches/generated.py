@@ -24,13 +24,13 @@ def feed(days, seed=0):
             for _ in range(count)
         ]
 
-    common, stories, rows = words(400), defaultdict(lambda: words(3)), []
+    common, stories, rows = words(400), defaultdict(lambda: words(6)), []
 
     def article(id, number, own, story):
         def sentence(count):
             return " ".join(
                 rng.sample(own, count)
-                + rng.sample(story, min(2, len(story)))
+                + rng.sample(story, min(3, len(story)))
                 + rng.sample(common, 3)
             )
 
