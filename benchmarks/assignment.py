@@ -17,9 +17,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from benchmarks.corpora import read_rows
-from benchmarks.inline import InlineEngine
 from benchmarks.measure import print_row
 from commonality_spark import Model
+from commonality_spark.engine.inline import InlineEngine
 from commonality_spark.ingest.reading import read_table
 from commonality_spark.pipeline.cluster import cluster_archive
 from commonality_spark.pipeline.train import train_archive

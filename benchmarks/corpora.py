@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from benchmarks.inline import InlineEngine
 from commonality_spark.core.placement import NO_DAY
+from commonality_spark.engine.inline import InlineEngine
 from commonality_spark.indexing.index import build_index
 from commonality_spark.indexing.language import choose_analyser
 from commonality_spark.ingest.archive import ARTICLE_SCHEMA

@@ -13,9 +13,9 @@ from itertools import pairwise
 import pyarrow as pa
 
 from benchmarks.fitting.labels import own_fortnights, real_archive, shared_fortnights
-from benchmarks.inline import InlineEngine
 from benchmarks.stability import print_head, print_row
 from commonality_spark.engine.files import LocalFiles
+from commonality_spark.engine.inline import InlineEngine
 from commonality_spark.evaluation.clusters import score_clusters
 from commonality_spark.ingest.reading import read_table
 from commonality_spark.pipeline.cluster import temporary_run

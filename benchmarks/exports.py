@@ -12,8 +12,8 @@ from pathlib import Path
 
 from benchmarks.corpora import article_table
 from benchmarks.fitting.labels import REAL_ARCHIVE
-from benchmarks.inline import InlineEngine
 from benchmarks.rules import archive_of, rows_in_spark
+from commonality_spark.engine.inline import InlineEngine
 from commonality_spark.engine.session import open_engine
 from commonality_spark.pipeline.cluster import cluster_archive
 from commonality_spark.pipeline.rules import learn

@@ -21,12 +21,12 @@ from threadpoolctl import threadpool_limits
 from benchmarks.fitting import labels
 from benchmarks.fitting.samples import all_samples
 from benchmarks.fitting.stages import fit_scores, linked_articles
-from benchmarks.inline import InlineEngine
 from benchmarks.measure import print_row
 from commonality_spark.clustering.auto import candidates
 from commonality_spark.clustering.auto.fitted import scores_of
 from commonality_spark.clustering.auto.hierarchy import build_hierarchy
 from commonality_spark.clustering.auto.method import grow
+from commonality_spark.engine.inline import InlineEngine
 from commonality_spark.evaluation.clusters import score_clusters
 
 SCORES = files("commonality_spark.clustering.auto") / "scores.json"

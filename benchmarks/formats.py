@@ -21,7 +21,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from pyarrow import orc
 
-from benchmarks.inline import InlineEngine
+from commonality_spark.engine.inline import InlineEngine
 from commonality_spark.engine.session import open_engine
 from commonality_spark.ingest.reading import read_archive
 from commonality_spark.settings.input import InputSettings

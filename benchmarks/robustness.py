@@ -14,10 +14,10 @@ import numpy as np
 
 from benchmarks.corpora import analysed, read_rows
 from benchmarks.fitting.labels import real_archive
-from benchmarks.inline import InlineEngine
 from benchmarks.measure import print_row
 from benchmarks.stability import commonest
 from commonality_spark.clustering.auto.method import cluster_auto
+from commonality_spark.engine.inline import InlineEngine
 from commonality_spark.evaluation.clusters import score_clusters
 from commonality_spark.settings.auto import AutoSettings
 

@@ -9,7 +9,7 @@ from statistics import mean
 import pyarrow as pa
 
 from benchmarks.corpora import article_table, read_rows
-from benchmarks.inline import InlineEngine
+from commonality_spark.engine.inline import InlineEngine
 from commonality_spark.evaluation.labels import score_labels
 from commonality_spark.ingest.reading import read_table
 from commonality_spark.pipeline.cluster import cluster_archive

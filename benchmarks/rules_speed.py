@@ -14,8 +14,8 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.corpora import article_table, index_table
-from benchmarks.inline import InlineEngine
 from benchmarks.rules import split_rows
+from commonality_spark.engine.inline import InlineEngine
 from commonality_spark.rules.auto import learn_auto
 from commonality_spark.rules.columns import presence
 from commonality_spark.rules.examples import Examples

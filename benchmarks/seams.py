@@ -9,9 +9,9 @@ from datetime import date
 
 from benchmarks.daily import LEVELS, archive_of, f1, placed_in, print_means
 from benchmarks.fitting.labels import real_archive
-from benchmarks.inline import InlineEngine
 from benchmarks.stability import print_head
 from commonality_spark.core.spans import EARLIEST, UNDATED, day_of
+from commonality_spark.engine.inline import InlineEngine
 from commonality_spark.ingest.stretches import DailyTotals, starting_on
 from commonality_spark.pipeline.draft import open_draft, scratch_folder
 from commonality_spark.pipeline.stretches import Work, cluster_stretches

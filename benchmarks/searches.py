@@ -17,8 +17,8 @@ import pyarrow as pa
 
 from benchmarks.corpora import article_table
 from benchmarks.fitting.labels import own_fortnights, real_archive, shared_fortnights
-from benchmarks.inline import InlineEngine
 from benchmarks.rules import archive_of
+from commonality_spark.engine.inline import InlineEngine
 from commonality_spark.indexing.language import choose_analyser
 from commonality_spark.ingest.numbering import numbered
 from commonality_spark.pipeline.cluster import cluster_archive

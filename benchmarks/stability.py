@@ -12,8 +12,8 @@ import pyarrow as pa
 
 from benchmarks.corpora import read_rows
 from benchmarks.fitting.labels import real_archive
-from benchmarks.inline import InlineEngine
 from commonality_spark.engine.files import LocalFiles
+from commonality_spark.engine.inline import InlineEngine
 from commonality_spark.ingest.reading import read_table
 from commonality_spark.pipeline.recluster import recluster_archive
 from commonality_spark.pipeline.schedule import plan_run

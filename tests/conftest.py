@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import pytest
 
 from benchmarks.corpora import corpus_path
-from benchmarks.inline import InlineEngine
 from commonality_spark.cli import main
 from commonality_spark.engine import session
 from commonality_spark.engine.engine import Engine
+from commonality_spark.engine.inline import InlineEngine
 
 # A run on Spark takes seconds, so the files that make many runs stay inline.
 COMMANDS_ON_SPARK = (

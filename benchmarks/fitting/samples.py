@@ -11,8 +11,8 @@ import numpy as np
 from benchmarks.corpora import analysed
 from benchmarks.fitting import labels
 from benchmarks.fitting.templates import reworded_headlines, templated_reports
-from benchmarks.inline import InlineEngine
 from commonality_spark.clustering.auto.originals import Originals, prepare_originals
+from commonality_spark.engine.inline import InlineEngine
 from commonality_spark.indexing.index import Index
 
 # What each shape weighs in the fit. For a corpus, in itself; for the fortnights, all together.

@@ -14,7 +14,6 @@ from benchmarks.fitting.labels import CORPUS_FOLDS
 from benchmarks.fitting.regression import Examples, Recipe, fit_network
 from benchmarks.fitting.samples import Sample
 from benchmarks.fitting.targets import Labelling, link_targets, node_targets
-from benchmarks.inline import InlineEngine, InlineShared
 from commonality_spark.clustering.auto.fitted import Network
 from commonality_spark.clustering.auto.hierarchy import choose_nodes
 from commonality_spark.clustering.auto.key_index import build_key_index
@@ -22,6 +21,7 @@ from commonality_spark.clustering.auto.levels import EVENTS, STORIES
 from commonality_spark.clustering.auto.link_scores import Neighbourhoods
 from commonality_spark.clustering.auto.links import find_links
 from commonality_spark.clustering.auto.nodes import build_nodes
+from commonality_spark.engine.inline import InlineEngine, InlineShared
 
 LINKS = Recipe(rows=80_000, epochs=3, penalty=0.4)
 # A few large nodes decide the stories, so one fit is erratic.

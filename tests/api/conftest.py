@@ -4,8 +4,8 @@ from contextlib import nullcontext
 
 import pytest
 
-from benchmarks.inline import InlineEngine
 from commonality_spark.engine import session
+from commonality_spark.engine.inline import InlineEngine
 from tests.model.conftest import by_id, sample_rows, sample_run
 
 __all__ = ["by_id", "sample_rows", "sample_run"]

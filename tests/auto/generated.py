@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from benchmarks.inline import InlineEngine
 from commonality_spark.clustering.auto.graph import Graph
 from commonality_spark.clustering.auto.item_vectors import ItemVectors
 from commonality_spark.clustering.auto.items import Items, TermFacts
 from commonality_spark.core import ragged
 from commonality_spark.core.placement import NO_DAY
 from commonality_spark.core.sentences import Sentences
+from commonality_spark.engine.inline import InlineEngine
 
 COUNT, TERMS = 40, 150
 

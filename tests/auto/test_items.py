@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from benchmarks.inline import InlineEngine
 from commonality_spark.clustering.auto import item_vectors, key_index, links
 from commonality_spark.clustering.auto.item_vectors import KEY, LEAD_SHARE, UNIT, ItemVectors
 from commonality_spark.clustering.auto.items import days_apart
@@ -13,6 +12,7 @@ from commonality_spark.clustering.auto.levels import EVENTS, STORIES
 from commonality_spark.core.placement import NO_DAY
 from commonality_spark.core.sentences import Sentences
 from commonality_spark.core.vectors import LEAD_BONUS, LEAD_SENTENCES
+from commonality_spark.engine.inline import InlineEngine
 from tests.auto.generated import (
     COUNT,
     TERMS,

@@ -9,10 +9,10 @@ import pytest
 
 from benchmarks import robustness
 from benchmarks.corpora import article_table, index_table, read_rows
-from benchmarks.inline import InlineEngine
 from benchmarks.robustness import clustered
 from commonality_spark.clustering.auto.method import cluster_auto
 from commonality_spark.core.placement import REASONS
+from commonality_spark.engine.inline import InlineEngine
 from commonality_spark.settings.auto import AutoSettings
 from tests.sample import sample_rows
 

@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
-from benchmarks.inline import InlineEngine
 from commonality_spark.clustering.auto import node_terms, nodes
 from commonality_spark.clustering.auto.fitted import Network
 from commonality_spark.clustering.auto.item_vectors import KEY, LEAD_SHARE, UNIT, importance
@@ -15,6 +14,7 @@ from commonality_spark.clustering.auto.local_cosines import PADDING, local_cosin
 from commonality_spark.clustering.auto.node_terms import BACKGROUND, TOP_TERMS, UNSEEN
 from commonality_spark.clustering.auto.tree import build_tree
 from commonality_spark.core.placement import NO_DAY
+from commonality_spark.engine.inline import InlineEngine
 from tests.auto.generated import COUNT, graph_of, members_of, random_items, random_matrix
 
 pytestmark = pytest.mark.parametrize("seed", range(3))

@@ -3,11 +3,11 @@
 import numpy as np
 import pytest
 
-from benchmarks.inline import InlineEngine
 from commonality_spark.clustering.auto import candidates, profiles, story_partitions
 from commonality_spark.clustering.auto.story_partitions import Layout, by_story
 from commonality_spark.core import ragged, selection
 from commonality_spark.core.sentences import Sentences
+from commonality_spark.engine.inline import InlineEngine
 from tests.auto.generated import COUNT, random_articles, random_days
 
 TERMS = 30

@@ -6,13 +6,13 @@ from itertools import combinations
 import numpy as np
 
 from benchmarks.corpora import article_table, index_table
-from benchmarks.inline import InlineEngine
 from commonality_spark.clustering.result import NO_ARTICLE, Clustering
 from commonality_spark.core.placement import Placement
 from commonality_spark.core.placer import Placer, Stories
 from commonality_spark.core.preparation import Preparation
 from commonality_spark.core.profiles import Profiles
 from commonality_spark.describe.table import describe_levels
+from commonality_spark.engine.inline import InlineEngine
 from commonality_spark.text.analyser import Analyser
 from tests.sample import sample_rows
 

@@ -8,8 +8,8 @@ from datetime import date
 import pyarrow as pa
 import pytest
 
-from benchmarks.inline import InlineEngine
 from commonality_spark.core.placement import NO_DAY
+from commonality_spark.engine.inline import InlineEngine
 from commonality_spark.ingest.archive import Archive
 from commonality_spark.ingest.reading import read_archive
 from commonality_spark.settings.input import InputSettings

@@ -9,7 +9,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from benchmarks.formats import WRITERS
-from benchmarks.inline import InlineEngine
+from commonality_spark.engine.inline import InlineEngine
 from commonality_spark.errors import InputError
 from commonality_spark.ingest.rows import MAX_ARTICLE_BYTES
 

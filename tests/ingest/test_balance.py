@@ -6,7 +6,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from benchmarks.formats import WRITERS
-from benchmarks.inline import InlineEngine
+from commonality_spark.engine.inline import InlineEngine
 from commonality_spark.ingest import balance, parsing
 
 

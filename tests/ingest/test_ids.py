@@ -5,7 +5,7 @@ from datetime import date
 
 import pytest
 
-from benchmarks.inline import InlineEngine
+from commonality_spark.engine.inline import InlineEngine
 from commonality_spark.ingest.window import Window
 from tests.sample import sample_rows
 

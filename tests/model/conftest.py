@@ -6,7 +6,7 @@ from pathlib import Path
 import pyarrow.parquet as pq
 import pytest
 
-from benchmarks.inline import InlineEngine
+from commonality_spark.engine.inline import InlineEngine
 from commonality_spark.ingest.reading import read_archive
 from commonality_spark.pipeline.cluster import cluster_archive
 from commonality_spark.settings.load import load_settings

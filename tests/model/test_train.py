@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from benchmarks.corpora import article_table, index_table
-from benchmarks.inline import InlineEngine
 from commonality_spark import Model
 from commonality_spark.clustering.supervised import train_auto
+from commonality_spark.engine.inline import InlineEngine
 from commonality_spark.settings.paper import PaperSettings
 from tests.paper import dense
 from tests.paper.generated import event_articles, rows_of

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 from benchmarks.corpora import article_table, read_rows
-from benchmarks.inline import InlineEngine
 from commonality_spark.clustering.paper.method import cluster_paper
 from commonality_spark.core.limits import MOST_TERMS_A_SENTENCE
 from commonality_spark.core.placement import NO_CLUSTER
+from commonality_spark.engine.inline import InlineEngine
 from commonality_spark.errors import InputError
 from commonality_spark.indexing.index import build_index
 from commonality_spark.settings.paper import PaperSettings

@@ -8,9 +8,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from benchmarks.inline import InlineEngine
 from benchmarks.rules import archive_of
 from commonality_spark.cli import main
+from commonality_spark.engine.inline import InlineEngine
 from commonality_spark.ingest.numbering import numbered
 from commonality_spark.pipeline.rules import load_rules
 from commonality_spark.rules.labels import cluster_targets

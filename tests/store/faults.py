@@ -13,11 +13,11 @@ from contextlib import ExitStack, contextmanager, nullcontext
 from pathlib import Path
 from unittest.mock import patch
 
-from benchmarks.inline import InlineEngine
 from commonality_spark.cli import main
 from commonality_spark.engine import session
 from commonality_spark.engine.engine import Engine
 from commonality_spark.engine.files import LocalFiles
+from commonality_spark.engine.inline import InlineEngine
 
 
 class ObjectStore(LocalFiles):

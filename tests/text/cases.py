@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from benchmarks.corpora import article_table
-from benchmarks.inline import InlineEngine
+from commonality_spark.engine.inline import InlineEngine
 from commonality_spark.indexing.language import choose_analyser
 from commonality_spark.settings.analysis import AnalysisSettings
 

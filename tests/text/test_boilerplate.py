@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 from benchmarks.corpora import article_table, index_table
-from benchmarks.inline import InlineEngine
 from commonality_spark.clustering.auto.boilerplate import find_boilerplate
 from commonality_spark.core.preparation import Preparation
 from commonality_spark.core.sentences import Sentences
+from commonality_spark.engine.inline import InlineEngine
 from commonality_spark.model.model import Model
 from tests.sample import FORMAT_1, groups_of, rows_of, write_rows
 from tests.text.cases import ARCHIVES, fitted, rows_in

@@ -7,7 +7,7 @@ from functools import partial
 import pytest
 
 from benchmarks.corpora import article_table
-from benchmarks.inline import InlineEngine
+from commonality_spark.engine.inline import InlineEngine
 from commonality_spark.errors import InputError
 from commonality_spark.indexing.language import choose_analyser
 from commonality_spark.settings.analysis import STEMMED, UNSTEMMED, AnalysisSettings
