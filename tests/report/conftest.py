@@ -13,7 +13,7 @@ STORIES_AS_CLUSTERS = ("--granularity", -1)
 def with_many_events():
     """The sample with every third article reprinted, so that each story has several events."""
     rows = sample_rows()
-    return rows + [row | {"id": f"{row['id']}-reprint"} for row in rows[::3]]
+    return rows + [row | {key: f"{row[key]}-2" for key in ("id", "url")} for row in rows[::3]]
 
 
 @pytest.fixture

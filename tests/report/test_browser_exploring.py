@@ -11,6 +11,7 @@ from commonality_spark.report import articles as report_articles
 from commonality_spark.report import levels
 from commonality_spark.report.searching import holds_all, word_patterns
 from tests.report.browsing import PHONE, address, bar, figures, links, names, texts
+from tests.report.conftest import with_many_events
 from tests.report.invented import article, invented_run, random_articles
 from tests.sample import rows_of
 
@@ -93,7 +94,7 @@ def test_a_stray_date_has_a_bar_of_its_own(opened, tmp_path, stray):
 
 
 def test_a_story_is_a_timeline_that_reaches_every_article(opened, run_of):
-    run = run_of()
+    run = run_of(rows=with_many_events())
     articles = sorted(rows_of(run, "assignments"), key=lambda row: (row["date"], row["id"]))
     story = max(rows_of(run, "stories"), key=lambda row: len(row["events"]))["story"]
     events = [row for row in rows_of(run, "clusters") if row["parent"] == story]
