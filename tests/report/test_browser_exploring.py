@@ -94,7 +94,7 @@ def test_a_stray_date_has_a_bar_of_its_own(opened, tmp_path, stray):
 
 
 def test_a_story_is_a_timeline_that_reaches_every_article(opened, run_of):
-    run = run_of(rows=with_many_events())
+    run = run_of(rows=with_many_events()[-100:])  # one page of the list
     articles = sorted(rows_of(run, "assignments"), key=lambda row: (row["date"], row["id"]))
     story = max(rows_of(run, "stories"), key=lambda row: len(row["events"]))["story"]
     events = [row for row in rows_of(run, "clusters") if row["parent"] == story]
