@@ -8,6 +8,7 @@ negative if it is new, and NO_GROUP stands for none.
 from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from commonality_spark.core.placement import NO_CLUSTER
 from commonality_spark.ingest.stretches import REACH_DAYS
@@ -30,6 +31,7 @@ class Prior:
     anchored: np.ndarray  # the ids of events that have articles there, and so keep their story
     rebuild: bool = False  # only what is fixed stays put
     story_fixed: np.ndarray | bool = False  # an editor decided its story, and not its event
+    anchored_stories: ArrayLike = ()  # the ids of those with articles there
 
 
 @dataclass(frozen=True)
@@ -62,12 +64,12 @@ def reconcile(
         group = set_apart(group, prior.event, prior.days, _of_new_days(prior))
         events = replace(events, group=group, count=int(group.max(initial=NO_CLUSTER)) + 1)
     event = _keys(prior, prior.event, events)[leader]
-    event = _without_singles(event, prior.fixed)
+    event = _without_singles(event, prior.fixed, prior.anchored)
     upper = replace(prior, fixed=prior.fixed | prior.story_fixed)
     story = _keys(upper, prior.story, stories, moving=event != prior.event)[leader]
     story = _nested(prior, event, story)
     decided = own | prior.fixed | ((event != NO_GROUP) & np.isin(event, event[own]))
-    return event * decided, _without_singles(story * decided, upper.fixed)
+    return event * decided, _without_singles(story * decided, upper.fixed, prior.anchored_stories)
 
 
 def _keys(
@@ -128,9 +130,10 @@ def _leaders(prior: Prior, original: np.ndarray) -> np.ndarray:
     return np.where(prior.fixed, np.arange(len(original)), leader)
 
 
-def _without_singles(keys: np.ndarray, fixed: np.ndarray) -> np.ndarray:
+def _without_singles(keys: np.ndarray, fixed: np.ndarray, anchored: ArrayLike) -> np.ndarray:
+    """An `anchored` group's other articles may lie beyond the context, as an undated one's do."""
     _, group, sizes = np.unique(keys, return_inverse=True, return_counts=True)
-    return np.where((sizes[group] > 1) | fixed, keys, NO_GROUP)
+    return np.where((sizes[group] > 1) | fixed | np.isin(keys, anchored), keys, NO_GROUP)
 
 
 def _nested(prior: Prior, event: np.ndarray, story: np.ndarray) -> np.ndarray:

@@ -9,8 +9,10 @@ from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from commonality_spark.core.spans import ALL_DAYS, PartsByDay, Span, days_of
+from commonality_spark.core.placement import NO_DAY
+from commonality_spark.core.spans import ALL_DAYS, UNDATED, PartsByDay, Span, days_of
 from commonality_spark.lineage.articles import article_hashes
 from commonality_spark.lineage.days import DayDigests
 from commonality_spark.lineage.schemas import ARTICLE_HASHES, DAYS, GROUPS, NO_GROUP
@@ -106,6 +108,16 @@ class Previous:
             ids = self.registers[EVENTS].live
             return pa.table({"cluster": ids, "parent": ids})
         return self.run.table("clusters", ["cluster", "parent"]).sort_by("cluster")
+
+    def days_beside_undated(self) -> np.ndarray:
+        """Those of the articles that share a story, and so maybe an event, with an undated one."""
+        if self.run is None or NO_DAY not in self.days.days:
+            return np.empty(0, np.int32)
+        undated = self._rows(self.run, "assignments", ["id", "date", "story"], Span(UNDATED))
+        stories = undated["story"].drop_null().combine_chunks()
+        tables = self.run.tables("assignments", ["date", "story"])
+        beside = (table["date"].filter(pc.is_in(table["story"], stories)) for table in tables)
+        return np.unique(np.concatenate([*map(days_of, beside)]))
 
     def paths(self, table: str, span: Span = ALL_DAYS) -> list[str]:
         """Those of a table's files that may hold articles of these days."""

@@ -88,7 +88,8 @@ def prior_of(
 ) -> Prior:
     """`undecided` are the own days of this stretch and the later ones."""
     event, story = np.full((2, len(loaded.ids)), NO_GROUP, np.int64)
-    arrived, anchored = np.ones(len(event), bool), np.empty(0, np.int64)
+    arrived = np.ones(len(event), bool)
+    anchored = anchored_stories = np.empty(0, np.int64)
     if stored:
         event, story = stored.was_in(EVENTS), stored.was_in(STORIES)
         arrived = ~stored.succession.was_here | stored.differs("text") | stored.differs("date")
@@ -96,12 +97,23 @@ def prior_of(
             event[np.isin(event, decided.table["cluster"].to_numpy())] = NO_GROUP
         else:
             anchored = np.setdiff1d(event, stored.wholly_own(previous, EVENTS))
+            anchored_stories = np.setdiff1d(story, stored.wholly_own(previous, STORIES))
     row = pc.index_in(loaded.ids, value_set=decided.table["id"].combine_chunks())
     settled = row.is_valid().to_numpy(zero_copy_only=False)
     rows = decided.table.take(row.drop_null())
     event[settled], story[settled] = rows["cluster"].to_numpy(), rows["story"].to_numpy()
     fixed = settled | ~in_any(undecided, loaded.days)
-    return Prior(event, story, loaded.days, arrived & ~fixed, fixed, anchored, rebuild)
+    arrived &= ~fixed
+    return Prior(
+        event,
+        story,
+        loaded.days,
+        arrived,
+        fixed,
+        anchored,
+        rebuild,
+        anchored_stories=anchored_stories,
+    )
 
 
 def lapsed_groups(

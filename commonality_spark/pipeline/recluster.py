@@ -5,8 +5,10 @@ from dataclasses import replace
 from datetime import date
 from typing import Any
 
+import numpy as np
+
 from commonality_spark.core.placement import NO_DAY
-from commonality_spark.core.spans import date_of
+from commonality_spark.core.spans import UNDATED, date_of, in_any
 from commonality_spark.corrections.log import Log
 from commonality_spark.corrections.recognition import Forgotten, without_forgotten
 from commonality_spark.corrections.requests import finish_forgetting, require_unforgotten
@@ -14,7 +16,7 @@ from commonality_spark.corrections.retrying import ATTEMPTS
 from commonality_spark.engine.engine import Engine
 from commonality_spark.engine.progress import logger
 from commonality_spark.ingest.archive import Archive
-from commonality_spark.ingest.stretches import stretches_around
+from commonality_spark.ingest.stretches import Stretch, stretches_around
 from commonality_spark.lineage.days import DayDigests
 from commonality_spark.lineage.previous import Previous
 from commonality_spark.pipeline import guards
@@ -125,9 +127,22 @@ def _work(archive: Archive, plan: Plan, digests: DayDigests, previous: Previous)
         stretches = every_stretch(archive, plan.settings)
     else:
         changed = digests.changed_since(previous.days) or digests.days[-1:].tolist()
-        stretches = stretches_around(archive.articles_by_day, changed, previous.by_day.starts)
+        stretches = _stretches_for(archive, changed, previous)
     window = guards.span_of(plan.window)
     return Work(stretches, in_store=True, rebuild=plan.must_rebuild, window=window)
+
+
+def _stretches_for(archive: Archive, changed: list[int], previous: Previous) -> list[Stretch]:
+    """An undated article may belong to any day's group, which cannot be reworked without it."""
+    by_day, edges = archive.articles_by_day, previous.by_day.starts
+    stretches = stretches_around(by_day, changed, edges)
+    only_dated = [each.own for each in stretches if each.loaded.last < UNDATED]
+    if (
+        only_dated
+        and in_any(only_dated, np.intersect1d(changed, previous.days_beside_undated())).any()
+    ):
+        return stretches_around(by_day, [*changed, NO_DAY], edges)
+    return stretches
 
 
 def _run_facts(archive: Archive, plan: Plan) -> dict[str, Any]:

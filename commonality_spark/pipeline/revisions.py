@@ -44,7 +44,8 @@ def stored_revision(
     had = stored.before[level.key].to_numpy()
     left = stored.was_own & ~_stayed(stored, member == stored.was_in(level))
     sizes, old_sizes = rows["size"].to_numpy(), register.sizes(ids)
-    seen_well = past.prior.rebuild | (sizes >= np.minimum(old_sizes / 2, ENOUGH_TO_DESCRIBE))
+    enough = np.clip(old_sizes / 2, np.minimum(old_sizes, 2), ENOUGH_TO_DESCRIBE)
+    seen_well = past.prior.rebuild | (sizes >= enough)
 
     departures = stored.before.select([level.key, "headline"])
     departures = departures.filter(left & kept_days.holds(days_of(stored.before["date"])))

@@ -6,6 +6,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from commonality_spark import Model
+from commonality_spark.ingest import stretches
 from tests.sample import (
     clusters_of,
     digest,
@@ -109,6 +110,26 @@ def test_a_rebuild_finds_what_cluster_does_and_keeps_the_ids(commonality, reclus
         had = {pair for pair in clusters_of(before, level).items() if pair[1]}
         assert len(had & clusters_of(run, level).items()) >= 0.9 * len(had)
     assert not {p for p in manifest_of(before)["files"] if "model/part" in p} & set(digest(run))
+
+
+def test_an_undated_article_stays_in_its_event_of_long_ago(recluster, monkeypatch):
+    monkeypatch.setattr(stretches, "STRETCH_ARTICLES", 1000)
+    rows = [row | {"date": None} if row["id"] == "e3-0" else row for row in feed(80)]
+    before, run = (recluster(rows, "--as-of", day(number)) for number in (73, 76))
+    assert manifest_of(run)["stretches"][0]["first_date"] > day(50)
+    for ids_of in (clusters_of, stories_of):
+        assert ids_of(run)["e3-0"] == ids_of(run)["e3-1"] == ids_of(before)["e3-0"] is not None
+
+
+def test_an_event_is_reworked_with_its_undated_articles(recluster, monkeypatch):
+    monkeypatch.setattr(stretches, "STRETCH_ARTICLES", 1000)
+    rows = [row | {"date": None} if row["id"] in ("e3-0", "e3-1") else row for row in feed(80)]
+    before = recluster(rows)
+    event = next(group for group in groups_of(before) if "e3-0" in group)
+    run = recluster([row for row in rows if row["id"] not in event or row["date"] is None])
+    assert clusters_of(run)["e3-0"] == clusters_of(before)["e3-0"] is not None
+    titles = [row["title"].casefold() for row in rows if row["date"] is None]
+    assert name_of(run, {"id": "e3-0"}).casefold() in titles
 
 
 def test_a_story_outlives_the_window(recluster):
