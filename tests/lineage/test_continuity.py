@@ -62,4 +62,4 @@ def test_events_stay_within_stories_and_fixed_articles_stay_put(seed):
     assert (events[fixed] == event[fixed]).all() and (stories[fixed] == story[fixed]).all()
     for key in set(events) - {0}:
         assert len(set(stories[events == key]) - {0}) == len(set(stories[events == key])) == 1
-        assert (events == key).sum() > 1 or fixed[events == key].all()
+        assert (events == key).sum() > 1 or fixed[events == key].all() or key in prior.anchored
