@@ -57,6 +57,7 @@ class Draft:
         self.revised_ids = dict.fromkeys(LEVELS, none)
         self.partial_ids = dict.fromkeys(LEVELS, none)
         self.moves: dict[Level, list[Moves]] = {level: [] for level in LEVELS}
+        self.renamed: dict[Level, dict[int, str]] = {level: {} for level in LEVELS}
         self.receiver: Receiver | None = None
         self._spill = spill
         self._first_part = max(previous.by_day.parts) + 1 if previous.run else 0
@@ -148,6 +149,7 @@ class Draft:
         feather.write_feather(revision.rows, self._spill / f"{level.table}-{self.part}")
         self.revised_ids[level] = np.append(self.revised_ids[level], revision.rows[level.key])
         self.partial_ids[level] = np.union1d(self.partial_ids[level], revision.partial)
+        self.renamed[level] |= revision.renamed
         if revision.moves:
             self.moves[level].append(revision.moves)
 

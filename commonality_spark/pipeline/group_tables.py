@@ -24,10 +24,17 @@ class _Rows:
     level: Level
     choice: Choice
     recounted: pa.Table  # the counts and dates of groups that no one stretch saw whole
+    renamed: dict[int, str]  # the chosen row may be from a stretch that saw no withdrawal
 
     def tables(self, columns: list[str]) -> Iterator[pa.Table]:
         key = self.level.key
+        ids, names = (
+            pa.array([*self.renamed], pa.int64()),
+            pa.array([*self.renamed.values()], pa.string()),
+        )
         for table in self.choice.tables(columns):
+            name = pc.coalesce(names.take(pc.index_in(table[key], ids)), table["name"])
+            table = with_columns(table, {"name": name})
             stale = np.isin(table[key].to_numpy(), self.recounted[key].to_numpy())
             if stale.any():
                 counted = rows_by_id(self.recounted, key, table[key].filter(stale))
@@ -88,7 +95,7 @@ def _rows(draft: Draft, level: Level) -> _Rows:
     chosen = pa.concat_tables(choice.tables([key, "size"]))
     ids = chosen[key].to_numpy()
     stale = (sizes[ids] != chosen["size"].to_numpy()) | np.isin(ids, draft.partial_ids[level])
-    return _Rows(level, choice, _recounted(draft, key, np.sort(ids[stale])))
+    return _Rows(level, choice, _recounted(draft, key, np.sort(ids[stale])), draft.renamed[level])
 
 
 def _recounted(draft: Draft, key: str, ids: np.ndarray) -> pa.Table:

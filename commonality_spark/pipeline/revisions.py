@@ -1,11 +1,12 @@
 """What a stretch changes in the table of events, or of stories."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from commonality_spark.core.placement import NO_DAY
 from commonality_spark.core.spans import ALL_DAYS, Span, days_of
 from commonality_spark.lineage.names import steady_names, withdrawn_names
 from commonality_spark.lineage.prior import Stored
@@ -23,6 +24,7 @@ class Revision:
     rows: pa.Table  # to replace the groups' earlier ones; in a store, with their `traits`
     partial: np.ndarray  # the ids of groups that it changes, and may not see all of
     moves: Moves | None = None  # in a store
+    renamed: dict[int, str] = field(default_factory=dict)  # by id, where a name was withdrawn
 
 
 def revision_of(described: Described, level: Level, own: Span) -> Revision:
@@ -48,7 +50,8 @@ def stored_revision(
     seen_well = past.prior.rebuild | (sizes >= enough)
 
     departures = stored.before.select([level.key, "headline"])
-    departures = departures.filter(left & kept_days.holds(days_of(stored.before["date"])))
+    days = days_of(stored.before["date"])
+    departures = departures.filter(left & (kept_days.holds(days) | (days == NO_DAY)))
     old_names = register.rows(ids)["name"]
     withdrawn = withdrawn_names(ids, old_names, departures)
     earlier = [
@@ -79,6 +82,7 @@ def stored_revision(
         rows.append_column("traits", traits.to_column()).filter(rewritten),
         np.setdiff1d(np.append(member[is_own], had[left]), whole),
         Moves.of(previous[is_own], member[is_own]),
+        {int(ids[row]): names[row] for row in np.flatnonzero(withdrawn)},
     )
 
 

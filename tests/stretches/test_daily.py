@@ -100,6 +100,22 @@ def test_a_name_stays_until_its_headline_is_withdrawn(recluster):
     assert name_of(recluster([row for row in rows + echoes if row is not quoted]), other) != name
 
 
+@pytest.mark.parametrize("undated", [False, True])
+def test_no_stretch_or_window_keeps_a_withdrawn_headline(recluster, undated):
+    def names(run):
+        return {
+            row["name"].casefold() for name in ("clusters", "stories") for row in rows_of(run, name)
+        }
+
+    rows = feed(30 if undated else 70)
+    rows = [row | {"date": None} if undated and row["id"].endswith("-0") else row for row in rows]
+    before = names(recluster(rows, "--as-of", day(90)))
+    quoted = [row for row in rows if row["title"].casefold() in before]
+    quoted = [row for row in quoted if (row["date"] is None) == undated]
+    run = recluster([row for row in rows if row not in quoted], "--as-of", day(90))
+    assert quoted and not names(run) & {row["title"].casefold() for row in quoted}
+
+
 @pytest.mark.slow
 def test_a_rebuild_finds_what_cluster_does_and_keeps_the_ids(commonality, recluster, tmp_path):
     recluster(ROWS[::2])
