@@ -88,7 +88,7 @@ class Model:
                     needed = set(by_day.of(np.array(days)).tolist())
                 files = {part: saved.read_part_files(read, part) for part in sorted(needed)}
             model = Model(Clusters.of(clusters), Clusters.of(stories), by_day, files, source)
-        model.part(max(files))  # so that damage to the part most used shows at once
+        _ = model.newest_part  # so that damage to the part most used shows at once
         return model
 
     def files(self) -> Iterator[tuple[str, bytes]]:
@@ -120,7 +120,8 @@ class Model:
 
     @property
     def newest_part(self) -> Part:
-        return self.part(max(self.part_files))
+        """By its days: the highest number may be that of a late article's stretch."""
+        return self.part([each for each in self.by_day.parts if each in self.part_files][-1])
 
     @property
     def analyser(self) -> Analyser:
