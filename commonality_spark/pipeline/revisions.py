@@ -75,6 +75,7 @@ def stored_revision(
     rows = rows.set_column(rows.column_names.index("name"), "name", pa.array(names, pa.string()))
 
     rewritten = (np.isin(ids, member[is_own]) & seen_well) | np.isin(ids, had[left])
+    rewritten |= np.isin(ids, member[is_own & stored.differs("id")])  # its row may list them
     rewritten |= stored.stretch.own == ALL_DAYS
     previous = np.where(stored.succession.was_here, stored.was_in(level), ARRIVED)
     whole = np.setdiff1d(ids[rewritten], member[~is_own])

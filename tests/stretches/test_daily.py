@@ -86,6 +86,24 @@ def test_late_edited_and_removed_articles_are_honoured(recluster):
     assert not {each.cluster for each in Model.load(run).assign(gone)} & set(ended)
 
 
+def test_a_late_article_leaves_the_newest_days_to_group_what_is_new(recluster):
+    before, run = recluster([row for row in ROWS if row is not OLD[0]]), recluster(ROWS)
+    then, now = (Model.load(each).newest_part.cluster_ids.tolist() for each in (before, run))
+    assert now == then and clusters_of(run)["e68-0"] in now
+
+
+def test_representatives_follow_ids_that_are_row_numbers(
+    commonality, short_stretches, monkeypatch, tmp_path
+):
+    short_stretches()
+    monkeypatch.setattr(stretches, "STRETCH_ARTICLES", 1000)
+    rows = feed(150)
+    for kept in (rows, rows[:200] + rows[201:]):
+        source = write_rows(tmp_path / "in.jsonl", [r | {"id": n} for n, r in enumerate(kept)])
+        assert commonality("recluster", source, "--store", tmp_path / "store").code == 0
+    check_tables(tmp_path / "store" / "runs" / "2")
+
+
 def test_a_name_stays_until_its_headline_is_withdrawn(recluster):
     rows = feed(30)
     event = max(groups_of(before := recluster(rows)), key=lambda group: (len(group), sorted(group)))
