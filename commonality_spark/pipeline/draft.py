@@ -25,7 +25,7 @@ from commonality_spark.model.stored_sets import STORED_SETS, STORED_SETS_SCHEMA,
 from commonality_spark.pipeline.assignments import assignment_schema, placed_tables
 from commonality_spark.pipeline.facts import COUNTED
 from commonality_spark.pipeline.results import Described
-from commonality_spark.pipeline.revisions import Revision
+from commonality_spark.pipeline.revisions import DEPARTURES, Revision
 from commonality_spark.settings.load import Settings
 from commonality_spark.store.folder import Folder
 from commonality_spark.store.layout import HASHES, part_prefix
@@ -58,6 +58,7 @@ class Draft:
         self.partial_ids = dict.fromkeys(LEVELS, none)
         self.moves: dict[Level, list[Moves]] = {level: [] for level in LEVELS}
         self.renamed: dict[Level, dict[int, str]] = {level: {} for level in LEVELS}
+        self.unseen_departures = dict.fromkeys(LEVELS, DEPARTURES.empty_table())
         self.receiver: Receiver | None = None
         self._spill = spill
         self._first_part = max(previous.by_day.parts) + 1 if previous.run else 0
@@ -150,6 +151,8 @@ class Draft:
         self.revised_ids[level] = np.append(self.revised_ids[level], revision.rows[level.key])
         self.partial_ids[level] = np.union1d(self.partial_ids[level], revision.partial)
         self.renamed[level] |= revision.renamed
+        departures = self.unseen_departures[level], revision.unseen_departures
+        self.unseen_departures[level] = pa.concat_tables(departures)
         if revision.moves:
             self.moves[level].append(revision.moves)
 

@@ -13,6 +13,7 @@ from commonality_spark.describe.members import Members, date_columns, lists
 from commonality_spark.describe.schema import CLUSTER_SCHEMA, STORY_SCHEMA
 from commonality_spark.pipeline.draft import Draft
 from commonality_spark.pipeline.group_rows import Choice, rows_by_id, with_columns, write_in_files
+from commonality_spark.pipeline.requoting import requoted
 from commonality_spark.pipeline.settled import all_assignments
 from commonality_spark.store.levels import EVENTS, LEVELS, STORIES, Level
 
@@ -23,24 +24,18 @@ _SCHEMAS = {EVENTS: CLUSTER_SCHEMA, STORIES: STORY_SCHEMA}
 class _Rows:
     level: Level
     choice: Choice
-    recounted: pa.Table  # the counts and dates of groups that no one stretch saw whole
-    renamed: dict[int, str]  # the chosen row may be from a stretch that saw no withdrawal
+    amendments: list[pa.Table]  # some columns of some groups, by rising id; the last prevails
 
     def tables(self, columns: list[str]) -> Iterator[pa.Table]:
         key = self.level.key
-        ids, names = (
-            pa.array([*self.renamed], pa.int64()),
-            pa.array([*self.renamed.values()], pa.string()),
-        )
         for table in self.choice.tables(columns):
-            name = pc.coalesce(names.take(pc.index_in(table[key], ids)), table["name"])
-            table = with_columns(table, {"name": name})
-            stale = np.isin(table[key].to_numpy(), self.recounted[key].to_numpy())
-            if stale.any():
-                counted = rows_by_id(self.recounted, key, table[key].filter(stale))
-                fresh = {name: counted[name] for name in counted.column_names if name in columns}
-                corrected = with_columns(table.filter(stale), fresh).cast(table.schema)
-                table = pa.concat_tables([table.filter(~stale), corrected])
+            for amendment in self.amendments:
+                stale = np.isin(table[key].to_numpy(), amendment[key].to_numpy())
+                if stale.any():
+                    rows = rows_by_id(amendment, key, table[key].filter(stale))
+                    fresh = {name: rows[name] for name in rows.column_names if name in columns}
+                    corrected = with_columns(table.filter(stale), fresh).cast(table.schema)
+                    table = pa.concat_tables([table.filter(~stale), corrected])
             yield table
 
     def brief(self, *more: str) -> pa.Table:
@@ -95,7 +90,11 @@ def _rows(draft: Draft, level: Level) -> _Rows:
     chosen = pa.concat_tables(choice.tables([key, "size"]))
     ids = chosen[key].to_numpy()
     stale = (sizes[ids] != chosen["size"].to_numpy()) | np.isin(ids, draft.partial_ids[level])
-    return _Rows(level, choice, _recounted(draft, key, np.sort(ids[stale])), draft.renamed[level])
+    recounted = _recounted(draft, key, np.sort(ids[stale]))  # no one stretch saw them whole
+    # The chosen row may be from another stretch than the one that saw its name withdrawn.
+    names, schema = draft.renamed[level], pa.schema({key: pa.int64(), "name": pa.string()})
+    renamed = pa.table([list(names), list(names.values())], schema=schema).sort_by(key)
+    return _Rows(level, choice, [recounted, requoted(draft, level, choice, ids), renamed])
 
 
 def _recounted(draft: Draft, key: str, ids: np.ndarray) -> pa.Table:

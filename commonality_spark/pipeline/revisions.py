@@ -17,6 +17,8 @@ from commonality_spark.pipeline.results import Described
 from commonality_spark.store.levels import EVENTS, Level
 
 ENOUGH_TO_DESCRIBE = 20  # articles of a group that is mostly outside the stretch
+# Articles that left a group. One that only left the window was not `withdrawn`.
+DEPARTURES = pa.schema({"group": pa.int64(), "headline": pa.string(), "withdrawn": pa.bool_()})
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,9 @@ class Revision:
     partial: np.ndarray  # the ids of groups that it changes, and may not see all of
     moves: Moves | None = None  # in a store
     renamed: dict[int, str] = field(default_factory=dict)  # by id, where a name was withdrawn
+    unseen_departures: pa.Table = field(
+        default_factory=DEPARTURES.empty_table
+    )  # from groups it lacks
 
 
 def revision_of(described: Described, level: Level, own: Span) -> Revision:
@@ -49,9 +54,10 @@ def stored_revision(
     enough = np.clip(old_sizes / 2, np.minimum(old_sizes, 2), ENOUGH_TO_DESCRIBE)
     seen_well = past.prior.rebuild | (sizes >= enough)
 
-    departures = stored.before.select([level.key, "headline"])
     days = days_of(stored.before["date"])
-    departures = departures.filter(left & (kept_days.holds(days) | (days == NO_DAY)))
+    in_window = kept_days.holds(days) | (days == NO_DAY)
+    articles = pa.table([had, stored.before["headline"], in_window], schema=DEPARTURES)
+    departures = articles.select(["group", "headline"]).filter(left & in_window)
     old_names = register.rows(ids)["name"]
     withdrawn = withdrawn_names(ids, old_names, departures)
     earlier = [
@@ -84,6 +90,7 @@ def stored_revision(
         np.setdiff1d(np.append(member[is_own], had[left]), whole),
         Moves.of(previous[is_own], member[is_own]),
         {int(ids[row]): names[row] for row in np.flatnonzero(withdrawn)},
+        articles.filter(left & (had != NO_GROUP) & ~np.isin(had, ids)),
     )
 
 

@@ -155,6 +155,22 @@ def test_an_undated_article_stays_in_its_event_of_long_ago(recluster, monkeypatc
         assert ids_of(run)["e3-0"] == ids_of(run)["e3-1"] == ids_of(before)["e3-0"] is not None
 
 
+def test_a_group_stops_quoting_an_article_that_was_far_from_its_others(recluster, monkeypatch):
+    monkeypatch.setattr(stretches, "STRETCH_ARTICLES", 1000)
+    rows = feed(100)
+    old = next(row for row in rows if row["id"] == "o2")
+    title = old["title"].rpartition(" ")[0]
+    copies = [old | {"id": f"z{n}", "date": day(90), "title": title} for n in range(2)]
+    assert name_of(recluster(rows + copies), copies[0]).casefold() == old["title"]
+
+    run = recluster([row for row in rows + copies if row is not old])
+
+    assert manifest_of(run)["stretches"][-1]["last_date"] < day(50)
+    assert name_of(run, copies[0]).casefold() == title
+    told = str([rows_of(run, name) for name in ("clusters", "stories")]).casefold()
+    assert old["title"] not in told
+
+
 def test_an_event_is_reworked_with_its_undated_articles(recluster, monkeypatch):
     monkeypatch.setattr(stretches, "STRETCH_ARTICLES", 1000)
     rows = [row | {"date": None} if row["id"] in ("e3-0", "e3-1") else row for row in feed(80)]
