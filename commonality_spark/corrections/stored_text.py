@@ -40,7 +40,9 @@ class StoredText:
         sets = unpack(rows["sets"])
         first = part.placer.preparation.first_term
         sets = Sentences(sets.article_starts, sets.sentence_starts, sets.terms - np.int32(first))
-        keys = rows["fingerprint"] if "fingerprint" in rows.column_names else pa.nulls(len(rows))
+        keys = pa.nulls(len(rows))
+        if "fingerprint" in rows.column_names:
+            keys = rows["fingerprint"].cast(pa.uint64(), safe=False)
         return StoredText(part, rows["id"].to_pylist(), sets, keys.to_pylist())
 
     @cached_property

@@ -16,9 +16,10 @@ from commonality_spark.indexing.index import Index, IndexedBlock
 STORED_SETS = "sentences"
 # `sets` is LEB128 integers: for each sentence, the steps from -1 through its rising term numbers,
 # and then a 0. Formats 1 and 2 have `number`, the rank of the id, in place of the id.
-# `fingerprint`, which they lack, is the article's key among the model's known articles.
+# `fingerprint`, which they lack, is the article's key among the model's known articles,
+# with its bits read as a signed number, since Spark writes no unsigned ones.
 STORED_SETS_SCHEMA = pa.schema(
-    [("id", pa.string()), ("sets", pa.large_binary()), ("fingerprint", pa.uint64())]
+    [("id", pa.string()), ("sets", pa.large_binary()), ("fingerprint", pa.int64())]
 )
 
 
@@ -45,7 +46,7 @@ def _table(
 ) -> pa.Table:
     sets = pack(preparation.sets(block.sentences, block.hashes))
     fingerprints = fingerprints_of(block.sentences, block.hashes, days[block.numbers])
-    columns = [ids.take(block.numbers), sets, fingerprints]
+    columns = [ids.take(block.numbers), sets, fingerprints.view(np.int64)]
     return pa.table(columns, schema=STORED_SETS_SCHEMA).drop_null()
 
 

@@ -30,7 +30,7 @@ class Killed(BaseException):
 @pytest.fixture
 def template(tmp_path, monkeypatch):
     monkeypatch.setattr(session, "open_engine", lambda *_, **__: nullcontext(InlineEngine()))
-    monkeypatch.setattr(retrying.time, "sleep", lambda _: None)
+    monkeypatch.setattr(retrying.random, "uniform", lambda *_: 0)
     cs.recluster(FEW[1:], tmp_path / "template")
     cs.edit(tmp_path / "template").rename(1, "First")
     return tmp_path / "template"
