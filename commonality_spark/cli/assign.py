@@ -25,6 +25,7 @@ def run(args: argparse.Namespace) -> dict[str, Any]:
     settings = options.settings_from(args)
     saved = open_run(args.source, files_of(args, args.source))
     with spark_job(args, kind="assignments") as engine:
+        from commonality_spark.corrections.recognition import Forgotten
         from commonality_spark.ingest.reading import read_archive
         from commonality_spark.model.model import Model
         from commonality_spark.pipeline.assign import assign_archive
@@ -34,7 +35,14 @@ def run(args: argparse.Namespace) -> dict[str, Any]:
         model = Model.load(saved, list(archive.articles_by_day))
         origin = {"inputs": args.inputs, "model": saved.uri}
         manifest = assign_archive(
-            engine, archive, model, settings, args.out, args.overwrite, origin
+            engine,
+            archive,
+            model,
+            settings,
+            args.out,
+            args.overwrite,
+            origin,
+            Forgotten.beside(saved),
         )
     summary.print_input(manifest, args.out)
     counts = manifest["counts"]

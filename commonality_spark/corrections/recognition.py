@@ -15,6 +15,8 @@ from commonality_spark.ingest.archive import Archive
 from commonality_spark.lineage.articles import article_hashes, value_hashes
 from commonality_spark.model.part_files import read_parquet
 from commonality_spark.model.saved import damage_reported
+from commonality_spark.store.layout import RUNS
+from commonality_spark.store.reading import Run
 from commonality_spark.text.display import counted
 
 FORGOTTEN = "forgotten"  # beside a store's runs, so that removing a run brings nothing back
@@ -77,6 +79,12 @@ class Forgotten:
         table = pa.concat_tables([FORGOTTEN_SCHEMA.empty_table(), *tables])
         kinds = (table.filter(pc.field("kind") == kind) for kind in ("key", "id", "title"))
         return Forgotten(*(rows["hash"].to_numpy() for rows in kinds))
+
+    @staticmethod
+    def beside(run: Run) -> "Forgotten | None":
+        """Those of the store that the run is in, if it is in one."""
+        in_store = re.fullmatch(rf"(.*/)?{RUNS}/\d+/*", run.uri)
+        return Forgotten.load(run.files, in_store[1] or ".") if in_store else None
 
     def file(self) -> bytes:
         parts = {"key": self.keys, "id": self.ids, "title": self.titles}

@@ -1,6 +1,6 @@
 """What a run keeps of its articles' text: each sentence's terms, numbered by the article's part."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,8 +9,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from commonality_spark.core.sentences import Sentences
+from commonality_spark.core.spans import days_of, in_order
 from commonality_spark.corrections.lookup import among
 from commonality_spark.describe.alignment import align
+from commonality_spark.lineage.previous import Previous
+from commonality_spark.model.model import Model
 from commonality_spark.model.part import Part
 from commonality_spark.model.stored_sets import STORED_SETS, unpack
 from commonality_spark.pipeline.settled import part_paths
@@ -62,6 +65,18 @@ class StoredText:
     @cached_property
     def _term_starts(self) -> np.ndarray:
         return self.sets.article_term_starts
+
+
+def stored_texts(run: Run, rows: pa.Table) -> Iterator[StoredText]:
+    """Of the articles with these `id` and `date`, a part at a time."""
+    if len(rows) == 0:
+        return
+    days = days_of(rows["date"])
+    homes = Previous(run).by_day.of(days)
+    for number in np.unique(homes).tolist():
+        day = int(in_order(days[homes == number])[0])
+        part = Model.load(run, [day]).part(number)
+        yield StoredText.read(run, number, part, rows["id"].filter(homes == number).to_pylist())
 
 
 def terms_of(texts: list[str], part: Part) -> list[set[int]]:

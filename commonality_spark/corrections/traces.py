@@ -2,23 +2,20 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from commonality_spark.core.spans import days_of, in_order
+from commonality_spark.core.spans import days_of
 from commonality_spark.corrections.log import Log
 from commonality_spark.corrections.lookup import among
 from commonality_spark.corrections.recognition import Forgotten, hashes_of, keys_of_ids
 from commonality_spark.corrections.requests import Request
-from commonality_spark.corrections.stored_text import StoredText, terms_of
+from commonality_spark.corrections.stored_text import StoredText, stored_texts, terms_of
 from commonality_spark.corrections.versions import Versions, find_versions
 from commonality_spark.lineage.names import letters
-from commonality_spark.lineage.previous import Previous
-from commonality_spark.model.model import Model
 from commonality_spark.store.levels import LEVELS
 from commonality_spark.store.reading import Run
 
@@ -74,7 +71,7 @@ def find_traces(runs: list[Run], request: Request, before: Forgotten) -> Traces:
     for run, rows in zip(runs, versions.rows, strict=True):
         wordings.append([])
         day_of = dict(zip(rows["id"].to_pylist(), days_of(rows["date"]).tolist(), strict=True))
-        for text in _stored_texts(run, rows):
+        for text in stored_texts(run, rows):
             vocabulary, held = text.part.vocabulary, _terms(text, rows)
             holders = Counter(term for terms in held.values() for term in terms)
             own = [term for term, count in holders.items() if vocabulary.articles[term] <= count]
@@ -156,17 +153,6 @@ def _withdrawn(
 
 def _letters_of_all(titles: pa.ChunkedArray) -> str:
     return "\n".join(map(letters, titles.drop_null().to_pylist()))
-
-
-def _stored_texts(run: Run, rows: pa.Table) -> Iterator[StoredText]:
-    if len(rows) == 0:
-        return
-    days = days_of(rows["date"])
-    homes = Previous(run).by_day.of(days)
-    for number in np.unique(homes).tolist():
-        day = int(in_order(days[homes == number])[0])
-        part = Model.load(run, [day]).part(number)
-        yield StoredText.read(run, number, part, rows["id"].filter(homes == number).to_pylist())
 
 
 def _terms(text: StoredText, rows: pa.Table) -> dict[str, set[int]]:

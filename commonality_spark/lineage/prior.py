@@ -85,8 +85,12 @@ def prior_of(
     previous: Previous,
     stored: Stored | None,
     rebuild: bool,
+    given: np.ndarray,
 ) -> Prior:
-    """`undecided` are the own days of this stretch and the later ones."""
+    """`undecided` are the own days of this stretch and the later ones.
+
+    `given` has the ids of the events that this run's earlier stretches described.
+    """
     event, story = np.full((2, len(loaded.ids)), NO_GROUP, np.int64)
     arrived = np.ones(len(event), bool)
     anchored = anchored_stories = np.empty(0, np.int64)
@@ -94,7 +98,7 @@ def prior_of(
         event, story = stored.was_in(EVENTS), stored.was_in(STORIES)
         arrived = ~stored.succession.was_here | stored.differs("text") | stored.differs("date")
         if rebuild:  # an event's id that an earlier stretch gave away is not given again
-            event[np.isin(event, decided.table["cluster"].to_numpy())] = NO_GROUP
+            event[np.isin(event, given)] = NO_GROUP
         else:
             anchored = np.setdiff1d(event, stored.wholly_own(previous, EVENTS))
             anchored_stories = np.setdiff1d(story, stored.wholly_own(previous, STORIES))

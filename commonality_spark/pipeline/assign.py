@@ -1,7 +1,7 @@
 """Placing an archive's articles in a saved model's clusters and stories, and grouping the rest."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -9,11 +9,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from commonality_spark.core.placement import NO_CLUSTER, ONE_OFF, PLACED
+from commonality_spark.corrections.recognition import FORGOTTEN, Forgotten, without_forgotten
 from commonality_spark.engine.blocks import Blocks
 from commonality_spark.engine.engine import Engine
 from commonality_spark.engine.files import files_for
 from commonality_spark.engine.frames import write_tables
-from commonality_spark.ingest.archive import Archive
+from commonality_spark.ingest.archive import REJECT_SCHEMA, Archive
 from commonality_spark.model.model import ASSIGN_REASONS, Model
 from commonality_spark.model.new_groups import (
     NEW_GROUP,
@@ -55,10 +56,13 @@ def assign_archive(
     out: str,
     overwrite: bool = False,
     origin: dict[str, Any] | None = None,
+    forgotten: Forgotten | None = None,
 ) -> dict[str, Any]:
     """Write the result to `out`, and return its manifest, which also records `origin`."""
     model.warn_of_new_versions()
-    kept = settings.input.keep_columns
+    kept, read = settings.input.keep_columns, archive.accepted
+    if forgotten:
+        archive = without_forgotten(engine, archive, forgotten)
     with whole_folder(files_for(engine, out), out, "assignments", overwrite) as folder:
         with engine.stage("place"):
             placed = archive.articles.map(_place, engine.share(model), kept).keep()
@@ -74,6 +78,10 @@ def assign_archive(
                 placed.map(getattr, "memberships"), folder.path("memberships"), MEMBERSHIPS
             )
             write_rejects(archive, folder)
+            if left_out := read - archive.accepted:
+                rows = pa.Table.from_pylist([{"reason": FORGOTTEN}] * left_out, REJECT_SCHEMA)
+                folder.write_table("rejects/part-forgotten.parquet", rows)
+                archive = replace(archive, rejected=archive.rejected + left_out)
         folder.manifest |= (origin or {}) | input_facts(archive)
         folder.manifest["counts"] |= {
             "clusters": len(model.clusters.id),

@@ -59,6 +59,7 @@ class Draft:
         self.moves: dict[Level, list[Moves]] = {level: [] for level in LEVELS}
         self.renamed: dict[Level, dict[int, str]] = {level: {} for level in LEVELS}
         self.unseen_departures = dict.fromkeys(LEVELS, DEPARTURES.empty_table())
+        self.amended: dict[str, dict] = {}  # by article id: new values for its assignment
         self.receiver: Receiver | None = None
         self._spill = spill
         self._first_part = max(previous.by_day.parts) + 1 if previous.run else 0

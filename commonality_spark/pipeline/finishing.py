@@ -23,6 +23,7 @@ from commonality_spark.pipeline.draft import Draft, ScratchFolder
 from commonality_spark.pipeline.facts import COUNTED, input_facts, job_facts, placement_facts
 from commonality_spark.pipeline.group_rows import Choice, rows_by_id, write_in_files
 from commonality_spark.pipeline.group_tables import write_group_tables
+from commonality_spark.pipeline.remnants import amend_remnants
 from commonality_spark.pipeline.settled import all_assignments, carry_settled
 from commonality_spark.report.page import write_report
 from commonality_spark.store.folder import Folder
@@ -35,6 +36,7 @@ def finish_run(engine: Engine, archive: Archive, draft: Draft, as_of: date | Non
     folder, settings = draft.folder, draft.settings
     is_kept = not isinstance(folder, ScratchFolder)
     with engine.stage("tables"):
+        amend_remnants(draft)
         counts, reasons = placement_facts(all_assignments(draft, COUNTED))
         groups = write_group_tables(draft)
         carry_settled(draft, groups[EVENTS]["cluster"].to_numpy())

@@ -42,7 +42,12 @@ def revision_of(described: Described, level: Level, own: Span) -> Revision:
 
 
 def stored_revision(
-    described: Described, level: Level, past: Past, stored: Stored, kept_days: Span
+    described: Described,
+    level: Level,
+    past: Past,
+    stored: Stored,
+    kept_days: Span,
+    headlines: pa.ChunkedArray,
 ) -> Revision:
     """`kept_days` is the window: an article that it leaves behind was not withdrawn."""
     found, register = described.found, past.previous.registers[level]
@@ -56,7 +61,7 @@ def stored_revision(
 
     days = days_of(stored.before["date"])
     in_window = kept_days.holds(days) | (days == NO_DAY)
-    articles = pa.table([had, stored.before["headline"], in_window], schema=DEPARTURES)
+    articles = pa.table([had, headlines, in_window], schema=DEPARTURES)
     departures = articles.select(["group", "headline"]).filter(left & in_window)
     old_names = register.rows(ids)["name"]
     withdrawn = withdrawn_names(ids, old_names, departures)

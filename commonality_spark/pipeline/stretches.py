@@ -15,13 +15,14 @@ from commonality_spark.ingest.numbering import Numbered
 from commonality_spark.ingest.stretches import Stretch, all_stretches, load_stretches
 from commonality_spark.lineage.articles import article_hashes
 from commonality_spark.lineage.prior import Decided, Stored, prior_of
+from commonality_spark.pipeline.body_quotes import quotable_headlines
 from commonality_spark.pipeline.carrying import Past, carry_over
 from commonality_spark.pipeline.draft import Draft
 from commonality_spark.pipeline.numbering import with_new_ids
 from commonality_spark.pipeline.revisions import members_of, revision_of, stored_revision
 from commonality_spark.pipeline.steps import describe, find_clusters
 from commonality_spark.settings.load import Settings
-from commonality_spark.store.levels import LEVELS
+from commonality_spark.store.levels import EVENTS, LEVELS
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,9 @@ def _splice(
             stored = Stored.of(previous, stretch, hashes)
         draft.add_hashes(hashes.filter(stretch.own.holds(loaded.days)))
     undecided = [each.own for each in remaining]
-    prior = prior_of(loaded, undecided, decided, previous, stored, work.rebuild)
+    prior = prior_of(
+        loaded, undecided, decided, previous, stored, work.rebuild, draft.revised_ids[EVENTS]
+    )
     held = Held()
     if stored:
         log, can_hold = Log.of(previous.run), settings.method != "paper"
@@ -77,7 +80,9 @@ def _splice(
     found, carried = carry_over(engine, found, past, stretch.own, settings)
     described = describe(engine, found, with_new_ids(found.clustering, carried, draft.highest_id))
     revisions = {
-        level: stored_revision(described, level, past, stored, work.window)
+        level: stored_revision(
+            described, level, past, stored, work.window, quotable_headlines(previous, stored, level)
+        )
         if stored
         else revision_of(described, level, stretch.own)
         for level in LEVELS

@@ -196,3 +196,21 @@ def test_the_output_of_assign_is_refused(desk, tmp_path):
     assert desk.commonality("assign", desk.store, source, "--out", tmp_path / "out").code == 0
     result = desk.commonality("forget", tmp_path / "out", ROWS[0]["id"])
     assert result.code == 2 and "Delete it" in result.err
+
+
+@pytest.mark.parametrize("whole_store", [True, False])
+def test_assign_rejects_a_forgotten_article(empty_desk, tmp_path, whole_store):
+    desk = empty_desk
+    desk.recluster([*ROWS[:40], SECRET])
+    forget(desk, ID)
+    others = ROWS[:3] if whole_store else []
+    source, out = write_rows(tmp_path / "new.jsonl", [SECRET, *others]), tmp_path / "out"
+    result = desk.commonality(
+        "assign", desk.store if whole_store else desk.run, source, "--out", out
+    )
+    assert result.code == 0 and "Left out 1 forgotten article" in result.out
+    assert files_with(out, *TRACES) == []
+    assert sorted(clusters_of(out)) == sorted(row["id"] for row in others)
+    assert [row["reason"] for row in rows_of(out, "rejects")] == ["forgotten"]
+    counts = manifest_of(out)["counts"]
+    assert (counts["read"], counts["rejected"]) == (len(others) + 1, 1)

@@ -60,6 +60,8 @@ def check_tables(run):
     by_id = {row["id"]: row for row in articles}
     assert len(by_id) == len(articles) == manifest_of(run)["counts"]["accepted"]
     assert sorted(row["id"] for row in rows_of(run, "sentences")) == sorted(by_id)
+    copies = sum(row["duplicate_of"] is not None for row in articles)
+    assert manifest_of(run)["counts"]["duplicates"] == copies
     events = _check_groups(articles, rows_of(run, "clusters"), "cluster")
     stories = _check_groups(articles, rows_of(run, "stories"), "story")
     for row in articles:
@@ -83,6 +85,7 @@ def _check_groups(articles, rows, key):
     for id, group in groups.items():
         dates = [row["date"] for row in members[id] if row["date"]]
         assert group["size"] == len(members[id])
+        assert group["distinct_articles"] == sum(not row["duplicate_of"] for row in members[id])
         assert group["sources"] == len({row["source"] for row in members[id]} - {None})
         assert (group["first_date"], group["last_date"]) == (
             min(dates, default=None),

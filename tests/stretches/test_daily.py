@@ -171,6 +171,72 @@ def test_a_group_stops_quoting_an_article_that_was_far_from_its_others(recluster
     assert old["title"] not in told
 
 
+@pytest.mark.parametrize("days", [(90, 90, 91), (4, 90, 91)])
+def test_a_copy_takes_over_from_a_removed_original(recluster, monkeypatch, days):
+    def originals(run):
+        rows = rows_of(run, "assignments")
+        return {row["id"]: row["duplicate_of"] for row in rows if row["id"].startswith("z")}
+
+    monkeypatch.setattr(stretches, "STRETCH_ARTICLES", 1000)
+    rows = feed(100)
+    old = next(row for row in rows if row["id"] == "o2")
+    rows += [old | {"id": f"z{n}", "date": day(number)} for n, number in enumerate(days)]
+    assert set(originals(recluster(rows)).values()) == {"o2"}
+    run = recluster([row for row in rows if row is not old])
+    assert manifest_of(run)["stretches"][-1]["last_date"] < day(50)
+    assert originals(run) == {"z0": None, "z1": "z0", "z2": "z0"}
+
+
+@pytest.mark.parametrize("both_reworked", [False, True])
+def test_a_group_ends_when_one_distant_article_is_left(recluster, monkeypatch, both_reworked):
+    monkeypatch.setattr(stretches, "STRETCH_ARTICLES", 1000)
+    rows = feed(140)
+    old = next(row for row in rows if row["id"] == "o2")
+    rows.append(old | {"id": "z", "date": day(130)})
+    event = clusters_of(recluster(rows))["z"]
+    gone = {"o2", "o65"} if both_reworked else {"o2"}
+    run = recluster([row for row in rows if row["id"] not in gone])
+    (left,) = (row for row in rows_of(run, "assignments") if row["id"] == "z")
+    assert (left["cluster"], left["duplicate_of"]) == (None, None)
+    assert min(row["size"] for row in rows_of(run, "stories")) > 1
+    assert left["reason"] == "one_off"
+    ended = [row["previous"] for row in rows_of(run, "lineage") if row["relation"] == "ended"]
+    assert ended == [event]
+    assert Model.load(run).assign(rows[-1:])[0].cluster is None
+
+
+@pytest.mark.parametrize("forget", [False, True])
+def test_a_name_goes_with_the_body_that_it_quotes(commonality, recluster, tmp_path, forget):
+    rows = [
+        row | {"title": f"Bulletin{'abcdef'[n % 6]}?"} if row in OLD else row
+        for n, row in enumerate(ROWS)
+        if row["date"] < day(30)
+    ]
+    name = name_of(recluster(rows), OLD[0]).rstrip(".")
+    (quoted,) = (row for row in rows if name in row["text"])
+    unquoted = next(row for row in rows if row["label"] == "e10" and row is not quoted)
+    rows.remove(unquoted)
+    run = recluster(rows)
+    assert name_of(run, quoted).rstrip(".") == name
+    if forget:
+        assert commonality("forget", tmp_path / "store", quoted["id"]).code == 0
+    else:
+        run = recluster([row for row in rows if row is not quoted])
+    assert name not in str([rows_of(run, table) for table in ("clusters", "stories", "events")])
+
+
+def test_a_rebuild_gives_an_id_to_one_of_two_distant_events(recluster, monkeypatch):
+    monkeypatch.setattr(stretches, "STRETCH_ARTICLES", 1000)
+    rows = feed(100)
+    old = next(row for row in rows if row["id"] == "o2")
+    rows += [old | {"id": f"z{n}", "date": day(number)} for n, number in enumerate((4, 90, 90))]
+    before = clusters_of(recluster(rows))
+    assert before["z0"] == before["z1"]
+    monkeypatch.setattr(stretches, "STRETCH_ARTICLES", 120)
+    events = clusters_of(recluster(rows, "--rebuild"))
+    assert before["z0"] == events["z0"] != events["z1"] == events["z2"] is not None
+
+
 def test_an_event_is_reworked_with_its_undated_articles(recluster, monkeypatch):
     monkeypatch.setattr(stretches, "STRETCH_ARTICLES", 1000)
     rows = [row | {"date": None} if row["id"] in ("e3-0", "e3-1") else row for row in feed(80)]
