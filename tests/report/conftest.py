@@ -1,12 +1,10 @@
 import json
-from pathlib import Path
 
 import pytest
 
 from benchmarks.report import READY, chromium, chromium_path
 from tests.sample import sample_rows
 
-SAMPLE = Path(__file__).parents[2] / "examples" / "news.jsonl"
 STORIES_AS_CLUSTERS = ("--granularity", -1)
 
 

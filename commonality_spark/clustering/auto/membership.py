@@ -34,7 +34,7 @@ def grown(events: ScoredLevel, stories: ScoredLevel) -> tuple[np.ndarray, np.nda
     event, _ = best_clusters(events.ranked, RECRUIT * events.typical, given)
     # An event moves as one, and a recruit is in its event's story.
     unit = np.where(event == NO_CLUSTER, len(events.typical) + np.arange(len(event)), event)
-    story = np.concatenate([_parents(events.seed, stories.seed), stories.seed])
+    story = np.concatenate([parents_of(events.seed, stories.seed), stories.seed])
     return event, _moved(unit, story, stories)[unit]
 
 
@@ -68,7 +68,7 @@ def clustering_of(
     number = np.append(np.where(alive, np.cumsum(alive) - 1, NO_CLUSTER), NO_CLUSTER).astype("i4")
     story, to_stories = number[story], stories.ranked.keep(alive[stories.ranked.cluster])
     upper = Stories(
-        parent=_parents(cluster, story),
+        parent=parents_of(cluster, story),
         profiles=stories.profiles.of_clusters(alive),
         floor=RECRUIT * stories.typical[alive],
         calendar=stories.calendar.take(np.flatnonzero(alive)),
@@ -92,7 +92,7 @@ def clustering_of(
     return Clustering(replace(placer, known=known), placement, copied)
 
 
-def _parents(cluster: np.ndarray, story: np.ndarray) -> np.ndarray:
+def parents_of(cluster: np.ndarray, story: np.ndarray) -> np.ndarray:
     """Each cluster's story, given each article's."""
     clusters, article = np.unique(cluster, return_index=True)
     return story[article[clusters != NO_CLUSTER]]

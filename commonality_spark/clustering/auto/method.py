@@ -53,10 +53,14 @@ def at_granularity(
         story_of_event = _keys(hierarchy.event, story)
         cluster = hierarchy.of_events.dissolved(story_of_event, 1 + granularity)[hierarchy.event]
     seeds = Seeds.of(originals, cluster, story)
-    margin = round(np.interp(granularity, [-1, 0], [STORY_MARGIN_DAYS, EVENT_MARGIN_DAYS]))
-    margins = margin, STORY_MARGIN_DAYS
+    margins = cluster_margin(granularity), STORY_MARGIN_DAYS
     clusters, stories = score_seeds(engine, index, originals.preparation, seeds, margins)
     return clustering_of(originals, clusters, stories, (seeds.cluster, seeds.story))
+
+
+def cluster_margin(granularity: float) -> int:
+    """In days: an event's, widening to a story's at -1."""
+    return round(np.interp(granularity, [-1, 0], [STORY_MARGIN_DAYS, EVENT_MARGIN_DAYS]))
 
 
 def _keys(item: np.ndarray, group: np.ndarray) -> np.ndarray:

@@ -1,7 +1,7 @@
 """The candidate groups of a level, and the statistics that the node score reads.
 
-They are of a node's members alone, and not of the merges that made it: a few more articles can
-change the order of the merges, and must not change the score of the same group.
+All but the conductance are of a node's members alone, and not of the merges that made it: a few
+more articles can change the order of the merges, which should not change the same group's score.
 """
 
 from dataclasses import dataclass, replace
@@ -60,7 +60,7 @@ def build_nodes(
     weight = tree.totals(items.weight)
     statistics = _link_statistics(tree, items, likely, around.similarity[kept])
     linkage = statistics.pop("linkage")
-    statistics |= _cohesions(tree, items, terms) | _time_statistics(tree, items)
+    statistics |= _cohesions(tree, items, weight, terms) | _time_statistics(tree, items)
     size, lost = np.log(weight), np.log(1.005 - statistics["kept_links"])
     statistics |= {
         "size": size,
@@ -131,9 +131,9 @@ def _least_conductance(
     return conductance
 
 
-def _cohesions(tree: Tree, items: Items, terms: Statistics) -> Statistics:
+def _cohesions(tree: Tree, items: Items, weight: np.ndarray, terms: Statistics) -> Statistics:
     """`terms`, with its squares turned into the mean cosines of a node's items."""
-    terms, weight = dict(terms), tree.totals(items.weight)
+    terms = dict(terms)
     for vector, prefix in (("whole", ""), ("lead", "lead_"), ("name", "name_")):
         terms[f"{prefix}cohesion"] = terms.pop(f"{vector}_square") / weight**2
     # Reports on one template agree in their words, and far less in their names.

@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from commonality_spark.clustering.auto.membership import NEWCOMER, OVERLAP, RECRUIT
-from commonality_spark.clustering.auto.method import EVENT_MARGIN_DAYS, STORY_MARGIN_DAYS
+from commonality_spark.clustering.auto.membership import NEWCOMER, OVERLAP, RECRUIT, parents_of
+from commonality_spark.clustering.auto.method import STORY_MARGIN_DAYS, cluster_margin
 from commonality_spark.clustering.auto.scoring import ScoredLevel, score_seeds
 from commonality_spark.clustering.auto.seeds import Seeds
 from commonality_spark.clustering.placing import place_given
@@ -78,7 +78,7 @@ def regroup(
     copied = found.duplicate_of
     goes_along = (cluster[copied] == cluster) & (story[copied] == story)
     copied = np.where(goes_along, copied, NO_ARTICLE).astype(np.int32)
-    margin = round(np.interp(granularity, [-1, 0], [STORY_MARGIN_DAYS, EVENT_MARGIN_DAYS]))
+    margin = cluster_margin(granularity)
     counted = _counted(cluster, copied)
     days = np.where(counted, index.days, NO_DAY)
 
@@ -90,8 +90,6 @@ def regroup(
         seed = (np.where(counted, each.seed, NO_CLUSTER).astype("i4") for each in (events, stories))
         margins = margin, STORY_MARGIN_DAYS
         built[:] = score_seeds(engine, index, placer.preparation, Seeds(counted, *seed), margins)
-    parent = np.empty(len(events.source), np.int32)
-    parent[cluster[cluster != NO_CLUSTER]] = story[cluster != NO_CLUSTER]
     placer = replace(
         placer,
         profiles=events.profiles(placer.profiles, built[0]),
@@ -99,7 +97,7 @@ def regroup(
         member_floor=events.floors(placer.member_floor, built[0], OVERLAP),
         calendar=Calendar.of(cluster, days, len(events.source), margin),
         stories=Stories(
-            parent=parent,
+            parent=parents_of(cluster, story).astype(np.int32),
             profiles=stories.profiles(upper.profiles, built[1]),
             floor=stories.floors(upper.floor, built[1], RECRUIT),
             calendar=Calendar.of(story, days, len(stories.source), STORY_MARGIN_DAYS),
